@@ -1,0 +1,172 @@
+"""The events of a turn. They are its only record: everything else is derived from them."""
+
+import time
+import uuid
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+# Raise it, with a migration, when a saved event would no longer load as it is.
+FORMAT_VERSION = 1
+
+Json = dict[str, Any]
+Status = Literal["answered", "step_limit", "stopped", "failed", "interrupted"]
+Outcome = Literal["ok", "error", "timeout", "repeated", "refused", "stopped"]
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Source(Record):
+    """A passage that a tool retrieved. The program gives it its number, `n`."""
+
+    kind: Literal["web", "wikipedia", "rates", "file", "library", "note"]
+    title: str
+    passage: str
+    url: str | None = None
+    location: str | None = None  # "page 3", "sheet Sales", "slide 2"
+    n: int = 0
+
+
+class Call(Record):
+    """A tool call that the model asked for."""
+
+    id: str = Field(default_factory=lambda: f"call_{new_id()[:12]}")
+    tool: str
+    arguments: Json
+
+
+class Usage(Record):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Timed(Record):
+    at: float = Field(default_factory=time.time)
+
+
+class TurnStarted(Timed):
+    type: Literal["turn_started"] = "turn_started"
+    id: str = Field(default_factory=new_id)
+    question: str
+    attachments: tuple[str, ...] = ()  # names of the files attached to this question
+    model: str
+    protocol: str
+    system_prompt: str
+    tools: tuple[Json, ...]  # name, description and parameters of each tool on offer
+    retry_of: str | None = None  # the turn that this one replaces
+    branch_of: str | None = None  # the turn that this one is a what-if of
+    fault: str | None = None  # a fault that was switched on for a lesson
+
+
+class ModelRequested(Timed):
+    """One request. `agent.request_log` writes these and rebuilds the exact request."""
+
+    type: Literal["model_requested"] = "model_requested"
+    purpose: str  # what the model is asked for, in a few words
+    messages: tuple[Json | str, ...]  # a string is the digest of a message recorded earlier
+    tools: tuple[str, ...] = ()  # names of the tools sent as native functions
+    response_schema: Json | None = None
+    max_tokens: int | None = None
+    left_out: tuple[str, ...] = ()  # what was shortened or dropped to fit the model's window
+
+
+class ModelReplied(Timed):
+    """A reply holds calls, or an answer, or neither: a decision that shapes the next request."""
+
+    type: Literal["model_replied"] = "model_replied"
+    text: str  # as the model wrote it
+    thought: str = ""
+    calls: tuple[Call, ...] = ()
+    answer: str | None = None
+    provider_data: Json | None = None  # sent back unchanged, to the same provider only
+    usage: Usage = Usage()
+    seconds: float = 0
+
+
+class ReplyRejected(Timed):
+    """The last reply was unreadable, or its answer failed the checks."""
+
+    type: Literal["reply_rejected"] = "reply_rejected"
+    cause: Literal["format", "check"]
+    correction: str  # what the model is told
+
+
+class ProtocolSwitched(Timed):
+    type: Literal["protocol_switched"] = "protocol_switched"
+    to: str
+    why: str
+
+
+class Waiting(Timed):
+    """The turn is held up by something other than the model's or a tool's own work."""
+
+    type: Literal["waiting"] = "waiting"
+    why: str
+    seconds: float | None = None  # how long, where that is known
+    fault: str | None = None
+
+
+class ToolStarted(Timed):
+    type: Literal["tool_started"] = "tool_started"
+    call: Call
+    edited: bool = False  # a person changed the arguments
+
+
+class ToolFinished(Timed):
+    type: Literal["tool_finished"] = "tool_finished"
+    call_id: str
+    outcome: Outcome
+    text: str  # exactly what the model saw
+    summary: str = ""  # a few words for the closed panel
+    value: str | None = None  # a calculation's result, as a plain decimal
+    sources: tuple[Source, ...] = ()
+    notes: tuple[str, ...] = ()  # for people: a fallback that was taken, a cache that was used
+    seconds: float = 0
+    edited: bool = False  # a person changed the result
+    fault: str | None = None
+
+
+class TurnEnded(Timed):
+    type: Literal["turn_ended"] = "turn_ended"
+    status: Status
+    answer: str = ""
+    attached: tuple[int, ...] = ()  # offsets in `answer` of the citations the program added
+    error: str | None = None
+
+
+class TextDelta(Record):
+    """Streamed text. Live only, never saved."""
+
+    type: Literal["text_delta"] = "text_delta"
+    text: str
+    thought: bool = False
+
+
+Event = Annotated[
+    TurnStarted
+    | ModelRequested
+    | ModelReplied
+    | ReplyRejected
+    | ProtocolSwitched
+    | Waiting
+    | ToolStarted
+    | ToolFinished
+    | TurnEnded,
+    Field(discriminator="type"),
+]
+
+_adapter: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+def to_json(event: Event) -> str:
+    return event.model_dump_json()
+
+
+def from_json(text: str) -> Event:
+    return _adapter.validate_json(text)

@@ -1,0 +1,123 @@
+"""What a tool is, and the `@tool` decorator that makes one from a typed function."""
+
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from agent.errors import WorkingsError
+from agent.events import Json, Source
+from agent.settings import Settings, load_settings
+
+
+class ToolError(WorkingsError):
+    """A refusal. The model reads it, so it names the cause and a form that works."""
+
+    def __init__(self, message: str, notes: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.notes = notes
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """What the program, never the model, tells a tool. A parameter of this type receives it."""
+
+    settings: Settings = field(default_factory=load_settings)
+    question: str = ""
+    files: Mapping[str, bytes] = field(default_factory=dict)  # attached to this conversation
+    user_text: tuple[str, ...] = ()  # everything the user has typed in this conversation
+    source_urls: frozenset[str] = frozenset()  # addresses of the sources retrieved so far
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """The model sees `text`, then each source's number, title and passage."""
+
+    text: str = ""
+    sources: tuple[Source, ...] = ()
+    value: str | None = None
+    summary: str = ""  # a few words for the closed panel: "3 results"
+    notes: tuple[str, ...] = ()  # for people only: a fallback that was taken, a cache hit
+    fault: str | None = None  # set when a lesson's fault made this result
+
+
+class _ShortSchema(GenerateJsonSchema):
+    """Every token of a schema is read on every request, so titles and null branches go."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def nullable_schema(self, schema: Any) -> Json:
+        return self.generate_inner(schema["schema"])
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    function: Callable[..., Any]
+    arguments: type[BaseModel]
+    context_parameter: str | None
+
+    @property
+    def schema(self) -> Json:
+        parameters = self.arguments.model_json_schema(schema_generator=_ShortSchema)
+        del parameters["title"], parameters["additionalProperties"]
+        for parameter in parameters["properties"].values():
+            if parameter.get("default") in (None, ""):
+                parameter.pop("default", None)
+        return {"name": self.name, "description": self.description, "parameters": parameters}
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.function(*args, **kwargs)
+
+    def run(self, arguments: Json, context: ToolContext) -> ToolResult:
+        """Check the arguments and call the function. Raises ToolError for a refusal."""
+        # Models send null for an optional argument that they mean to leave out.
+        given = {name: value for name, value in arguments.items() if value is not None}
+        try:
+            values = dict(self.arguments.model_validate(given))
+        except ValidationError as error:
+            problems = "; ".join(
+                f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()
+            )
+            expected = json.dumps(self.schema["parameters"]["properties"])
+            raise ToolError(f"Bad arguments ({problems}). {self.name} takes {expected}.") from None
+        if self.context_parameter:
+            values[self.context_parameter] = context
+        result = self.function(**values)
+        if isinstance(result, ToolResult):
+            return result
+        if not isinstance(result, str):
+            result = json.dumps(result, ensure_ascii=False, default=str)
+        return ToolResult(text=result)
+
+
+def tool(function: Callable[..., Any]) -> Tool:
+    """Make a tool of a function. Its docstring and its types are what the model is told."""
+    name = function.__name__
+    description = " ".join((inspect.getdoc(function) or "").split())
+    if not description:
+        raise WorkingsError(f"The tool {name} needs a docstring that tells the model what it does.")
+    if inspect.iscoroutinefunction(function):
+        raise WorkingsError(f"The tool {name} must be a plain function. Remove `async`.")
+    hints = get_type_hints(function, include_extras=True)
+    fields: dict[str, Any] = {}
+    context_parameter = None
+    for key, parameter in inspect.signature(function).parameters.items():
+        if key not in hints or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            raise WorkingsError(
+                f"Give the tool {name} named, typed parameters, as in `{key}: int`."
+            )
+        if hints[key] is ToolContext:
+            context_parameter = key
+        else:
+            required = parameter.default is parameter.empty
+            fields[key] = (hints[key], ... if required else parameter.default)
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    arguments = create_model(name, __config__=config, **fields)
+    return Tool(name, description, function, arguments, context_parameter)

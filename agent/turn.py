@@ -1,0 +1,151 @@
+"""A turn: a list of events, and what can be read from it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from agent.events import (
+    Call,
+    Event,
+    ModelReplied,
+    ProtocolSwitched,
+    Source,
+    Status,
+    ToolFinished,
+    ToolStarted,
+    TurnEnded,
+    TurnStarted,
+)
+
+E = TypeVar("E")
+
+
+@dataclass(frozen=True)
+class Step:
+    """One tool call, with its result once it has one."""
+
+    started: ToolStarted
+    result: ToolFinished | None
+    thought: str
+
+    @property
+    def call(self) -> Call:
+        return self.started.call
+
+    @property
+    def ok(self) -> bool:
+        return self.result is not None and self.result.outcome == "ok"
+
+    @property
+    def edited(self) -> bool:
+        return self.started.edited or (self.result is not None and self.result.edited)
+
+
+@dataclass
+class Turn:
+    """Any prefix of a turn's events is a turn too: that is how replay and what-if work."""
+
+    events: list[Event]
+
+    def all(self, kind: type[E]) -> list[E]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+    def last(self, kind: type[E]) -> E | None:
+        return next((event for event in reversed(self.events) if isinstance(event, kind)), None)
+
+    @property
+    def started(self) -> TurnStarted:
+        first = self.events[0]
+        assert isinstance(first, TurnStarted)
+        return first
+
+    @property
+    def ended(self) -> TurnEnded | None:
+        last = self.events[-1]
+        return last if isinstance(last, TurnEnded) else None
+
+    @property
+    def id(self) -> str:
+        return self.started.id
+
+    @property
+    def question(self) -> str:
+        return self.started.question
+
+    @property
+    def answer(self) -> str:
+        return self.ended.answer if self.ended else ""
+
+    @property
+    def status(self) -> Status | None:
+        """None while the turn is running."""
+        return self.ended.status if self.ended else None
+
+    @property
+    def protocol(self) -> str:
+        switch = self.last(ProtocolSwitched)
+        return switch.to if switch else self.started.protocol
+
+    @property
+    def steps(self) -> list[Step]:
+        results = {result.call_id: result for result in self.all(ToolFinished)}
+        thoughts = {c.id: reply.thought for reply in self.all(ModelReplied) for c in reply.calls}
+        return [
+            Step(started, results.get(started.call.id), thoughts.get(started.call.id, ""))
+            for started in self.all(ToolStarted)
+        ]
+
+    @property
+    def open_calls(self) -> list[Call]:
+        """Calls that have no result yet, with the arguments they were started with, if so."""
+        calls = {call.id: call for reply in self.all(ModelReplied) for call in reply.calls}
+        calls |= {started.call.id: started.call for started in self.all(ToolStarted)}
+        done = {result.call_id for result in self.all(ToolFinished)}
+        return [call for call in calls.values() if call.id not in done]
+
+    @property
+    def sources(self) -> list[Source]:
+        """Every passage retrieved. Passages of one source share its number."""
+        return [source for result in self.all(ToolFinished) for source in result.sources]
+
+    @property
+    def tokens(self) -> int:
+        usages = [reply.usage for reply in self.all(ModelReplied)]
+        return sum(usage.prompt_tokens + usage.completion_tokens for usage in usages)
+
+    @property
+    def seconds(self) -> float:
+        return self.events[-1].at - self.started.at
+
+    def closing(self, status: Status, error: str | None = None) -> list[Event]:
+        """The events that end this turn early, so that every call still has one result."""
+        events: list[Event] = []
+        started = {step.call.id for step in self.steps}
+        for call in self.open_calls:
+            if call.id not in started:
+                events.append(ToolStarted(call=call))
+            text = "The turn ended before this call finished."
+            events.append(
+                ToolFinished(call_id=call.id, outcome="stopped", text=text, summary="stopped")
+            )
+        return [*events, TurnEnded(status=status, error=error)]
+
+
+def main_line(turns: Sequence[Turn]) -> list[Turn]:
+    """The turns that make up the chat: no what-ifs, and none that a retry has replaced."""
+    replaced = {turn.started.retry_of for turn in turns}
+    return [turn for turn in turns if turn.id not in replaced and not turn.started.branch_of]
+
+
+def number_sources(found: Iterable[Source], turns: Sequence[Turn]) -> tuple[Source, ...]:
+    """Give each source the number it already has in the conversation, or the next free one."""
+
+    def identity(source: Source) -> tuple[str, str | None]:
+        return source.url or f"{source.kind}:{source.title}", source.location
+
+    numbers = {identity(source): source.n for turn in turns for source in turn.sources}
+    numbered = []
+    for source in found:
+        n = numbers.setdefault(identity(source), max(numbers.values(), default=0) + 1)
+        numbered.append(source.model_copy(update={"n": n}))
+    return tuple(numbered)

@@ -1,0 +1,36 @@
+"""A model that plays back a script and records what it was asked."""
+
+import json
+
+from agent.events import TextDelta, new_id
+from agent.models.base import RawCall, Reply
+
+
+def calls(*pairs):
+    """A native reply that asks for each (tool, arguments) pair."""
+    return Reply(calls=tuple(RawCall(new_id(), name, json.dumps(args)) for name, args in pairs))
+
+
+class ScriptedModel:
+    """Each item of the script is a text, a Reply, an exception, or a function of the request."""
+
+    name = "scripted"
+
+    def __init__(self, *script, native_calls=True, window=32_000):
+        self.script, self.requests = list(script), []
+        self.identity, self.native_calls, self.window = "scripted", native_calls, window
+
+    def context_tokens(self):
+        return self.window
+
+    def stream(self, request, stop):
+        self.requests.append(request)
+        item = self.script.pop(0)
+        if callable(item):
+            item = item(request)
+        if isinstance(item, BaseException):
+            raise item
+        reply = Reply(text=item) if isinstance(item, str) else item
+        for start in range(0, len(reply.text), 5):
+            yield TextDelta(text=reply.text[start : start + 5])
+        return reply
