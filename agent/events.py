@@ -80,6 +80,7 @@ class ModelReplied(Timed):
     """A reply holds calls, or an answer, or neither: a decision that shapes the next request."""
 
     type: Literal["model_replied"] = "model_replied"
+    model: str
     text: str  # as the model wrote it
     thought: str = ""
     calls: tuple[Call, ...] = ()
@@ -147,6 +148,16 @@ class TextDelta(Record):
     text: str
     thought: bool = False
 
+
+class Progress(Record):
+    """What a wait is for, such as a download or a place in a queue. Live only, never saved."""
+
+    type: Literal["progress"] = "progress"
+    text: str
+    fraction: float | None = None
+
+
+Live = TextDelta | Progress
 
 Event = Annotated[
     TurnStarted

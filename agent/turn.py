@@ -82,6 +82,11 @@ class Turn:
         return self.ended.status if self.ended else None
 
     @property
+    def model(self) -> str:
+        """The model that replied. On a first run, the built-in one is settled after the start."""
+        return (self.last(ModelReplied) or self.started).model
+
+    @property
     def protocol(self) -> str:
         switch = self.last(ProtocolSwitched)
         return switch.to if switch else self.started.protocol

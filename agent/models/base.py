@@ -1,12 +1,12 @@
 """What the loop needs of a model."""
 
-from collections.abc import Generator
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
 from threading import Event as Flag
 from typing import Protocol
 
 from agent.errors import WorkingsError
-from agent.events import Json, TextDelta, Usage, Waiting
+from agent.events import Json, Live, Progress, Usage, Waiting
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,11 @@ class Reply:
     thought: str = ""
     calls: tuple[RawCall, ...] = ()
     provider_data: Json | None = None
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
     truncated: bool = False  # it ran into the limit on output tokens
 
 
-Stream = Generator[TextDelta | Waiting, None, Reply]
+Stream = Generator[Live | Waiting, None, Reply]
 
 
 class Model(Protocol):
@@ -55,6 +55,9 @@ class Model(Protocol):
     @property
     def native_calls(self) -> bool | None:
         """False: known to lack them. True: makes them or refuses aloud. None: may drop them."""
+
+    def prepare(self, stop: Flag) -> Iterator[Progress]:
+        """Get ready for a turn: download, load or restart. It may settle the properties above."""
 
     def context_tokens(self) -> int:
         """How many tokens one request and its reply may hold together."""

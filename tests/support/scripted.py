@@ -20,6 +20,9 @@ class ScriptedModel:
         self.script, self.requests = list(script), []
         self.identity, self.native_calls, self.window = "scripted", native_calls, window
 
+    def prepare(self, stop):
+        return iter(())
+
     def context_tokens(self):
         return self.window
 
