@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
 
 from agent.events import (
@@ -9,6 +10,7 @@ from agent.events import (
     Event,
     ModelReplied,
     ProtocolSwitched,
+    ReplyRejected,
     Source,
     Status,
     ToolFinished,
@@ -107,6 +109,25 @@ class Turn:
         calls |= {started.call.id: started.call for started in self.all(ToolStarted)}
         done = {result.call_id for result in self.all(ToolFinished)}
         return [call for call in calls.values() if call.id not in done]
+
+    @property
+    def draft(self) -> str | None:
+        """The answer that the checks sent back for repair, if they did."""
+        for reply, verdict in pairwise(self.events):
+            sent_back = isinstance(verdict, ReplyRejected) and verdict.cause == "check"
+            if sent_back and isinstance(reply, ModelReplied):
+                return reply.answer
+        return None
+
+    @property
+    def unreadable_in_a_row(self) -> int:
+        count = 0
+        for event in self.events:
+            if isinstance(event, ReplyRejected) and event.cause == "format":
+                count += 1
+            elif isinstance(event, ToolStarted | ProtocolSwitched):
+                count = 0
+        return count
 
     @property
     def sources(self) -> list[Source]:

@@ -17,9 +17,9 @@ from agent.settings import Settings, load_settings
 class ToolError(WorkingsError):
     """A refusal. The model reads it, so it names the cause and a form that works."""
 
-    def __init__(self, message: str, notes: tuple[str, ...] = ()) -> None:
+    def __init__(self, message: str, notes: tuple[str, ...] = (), fault: str | None = None) -> None:
         super().__init__(message)
-        self.notes = notes
+        self.notes, self.fault = notes, fault
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,128 @@
+"""Run a turn's open tool calls side by side. Each gets exactly one result, whatever happens."""
+
+import logging
+import queue
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from agent import prompts
+from agent.errors import WorkingsError
+from agent.events import Call, Event, Outcome, ToolFinished, ToolStarted
+from agent.job import Job
+from agent.models.base import Stopped
+from agent.protocols import PROTOCOLS
+from agent.tools.base import Tool, ToolContext, ToolError, ToolResult
+from agent.turn import number_sources
+
+MAX_PARALLEL = 10
+MAX_TEXT_CHARACTERS = 12_000
+
+
+def run_calls(job: Job) -> Iterator[Event]:
+    already_started = {step.call.id for step in job.turn.steps}
+    ready: list[Call] = []
+    # In step mode every call is reviewed first, so that the calls still start together.
+    reviews = {
+        call.id: job.review(call) if job.review and call.id not in already_started else call
+        for call in job.turn.open_calls
+    }
+    if job.stop.is_set():
+        raise Stopped
+    for asked in job.turn.open_calls:
+        call = reviews[asked.id] or asked
+        if call.id not in already_started:
+            yield ToolStarted(call=call, edited=call != asked)
+        if reviews[call.id] is None:
+            yield _finished(job, call, "refused", ToolResult(prompts.REFUSED))
+        elif len(ready) == MAX_PARALLEL:
+            yield _finished(job, call, "refused", ToolResult(prompts.too_many(MAX_PARALLEL)))
+        elif _is_repeat(job, call):
+            yield _finished(job, call, "repeated", ToolResult(prompts.REPEATED))
+        else:
+            ready.append(call)
+    yield from _in_parallel(job, ready)
+
+
+def run_call(
+    tools: dict[str, Tool], call: Call, context: ToolContext
+) -> tuple[Outcome, ToolResult]:
+    """One call. A failure becomes a result that tells the model how to recover."""
+    if call.tool not in tools:
+        return "error", ToolResult(prompts.unknown_tool(call.tool, list(tools)))
+    try:
+        return "ok", tools[call.tool].run(call.arguments, context)
+    except ToolError as error:
+        return "error", ToolResult(str(error), notes=error.notes, fault=error.fault)
+    except WorkingsError as error:
+        return "error", ToolResult(str(error))
+    except (Exception, SystemExit) as error:
+        logging.info("The tool %s failed", call.tool, exc_info=True)
+        return "error", ToolResult(prompts.tool_crashed(error))
+
+
+def _in_parallel(job: Job, calls: list[Call]) -> Iterator[ToolFinished]:
+    tools = {tool.name: tool for tool in job.setup.tools}
+    context = ToolContext(
+        settings=job.setup.settings,
+        question=job.turn.question,
+        files=job.files,
+        user_text=tuple(turn.question for turn in job.turns),
+        source_urls=frozenset(s.url for turn in job.turns for s in turn.sources if s.url),
+    )
+    done: queue.Queue[tuple[Call, Outcome, ToolResult, float]] = queue.Queue()
+    began = time.monotonic()
+
+    def work(call: Call) -> None:
+        done.put((call, *run_call(tools, call, context), time.monotonic() - began))
+
+    # Daemon threads, not a pool: a tool that hangs must hold up neither the turn nor the exit.
+    for call in calls:
+        threading.Thread(target=work, args=(call,), daemon=True).start()
+    waiting = list(calls)
+    timeout = job.setup.tool_timeout
+    while waiting and (time.monotonic() - began < timeout or not done.empty()):
+        if job.stop.is_set():
+            raise Stopped
+        try:
+            call, outcome, result, seconds = done.get(timeout=0.05)
+        except queue.Empty:
+            continue
+        waiting.remove(call)
+        yield _finished(job, call, outcome, result, seconds)
+    for call in waiting:
+        yield _finished(job, call, "timeout", ToolResult(prompts.timed_out(timeout)), timeout)
+
+
+def _is_repeat(job: Job, call: Call) -> bool:
+    same = [
+        step.call.id
+        for step in job.turn.steps
+        if (step.call.tool, step.call.arguments) == (call.tool, call.arguments)
+        and not (step.result and step.result.outcome == "refused")
+    ]
+    return same[0] != call.id
+
+
+def _finished(
+    job: Job, call: Call, outcome: Outcome, result: ToolResult, seconds: float = 0
+) -> ToolFinished:
+    if len(result.text) > MAX_TEXT_CHARACTERS:
+        result = replace(result, text=prompts.shortened(result.text, MAX_TEXT_CHARACTERS))
+    result = replace(result, sources=number_sources(result.sources, job.turns))
+    text = PROTOCOLS[job.turn.protocol].show(result, call, job.turn)
+    if any(step.started.edited for step in job.turn.steps if step.call.id == call.id):
+        text = prompts.edited_arguments(call.arguments, text)
+    first_line = result.text.strip().partition("\n")[0]
+    return ToolFinished(
+        call_id=call.id,
+        outcome=outcome,
+        text=text,
+        summary=result.summary or (first_line[:60] if outcome == "ok" else outcome),
+        value=result.value,
+        sources=result.sources,
+        notes=result.notes,
+        seconds=seconds,
+        fault=result.fault,
+    )

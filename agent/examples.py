@@ -1,0 +1,9 @@
+"""The questions offered on the empty page and run by `workings demo`. Each works offline."""
+
+EXAMPLES = (
+    "How far is the Moon in kilometres, and how many miles is that?",
+    "In what year was Marie Curie born?",
+    "What is 999 times 365?",
+    "What is the population of France divided by 1000?",
+    "How long is the Beijing to Shanghai railway in miles?",
+)

@@ -1,0 +1,69 @@
+"""What the loop works with: a set-up, and one turn in its conversation."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from threading import Event as Flag
+
+from agent import prompts
+from agent.errors import WorkingsError
+from agent.events import Call, TurnStarted
+from agent.models.base import Model
+from agent.protocols import auto
+from agent.settings import Settings
+from agent.tools.base import Tool
+from agent.turn import Turn
+
+MAX_QUESTION_CHARACTERS = 20_000
+
+# Asked before a call runs. It returns the call, an edited copy, or None to refuse it.
+Review = Callable[[Call], Call | None]
+
+
+@dataclass(frozen=True)
+class Setup:
+    settings: Settings
+    model: Model
+    tools: Sequence[Tool]
+    protocol: str = "auto"
+    system_prompt: str = prompts.SYSTEM
+    max_steps: int = 8
+    tool_timeout: float = 45
+    fault: str | None = None  # names a lesson's fault, when `model` or `tools` carry one
+
+    def new_turn(
+        self, question: str, attachments: Sequence[str] = (), retry_of: str | None = None
+    ) -> Turn:
+        question = question.strip() or (prompts.FILES_ONLY if attachments else "")
+        if not question:
+            raise WorkingsError("Type a question first.")
+        if len(question) > MAX_QUESTION_CHARACTERS:
+            raise WorkingsError(
+                f"A question can have {MAX_QUESTION_CHARACTERS:,} characters at most. "
+                "Attach a long text as a file instead."
+            )
+        started = TurnStarted(
+            question=question,
+            attachments=tuple(attachments),
+            model=self.model.name,
+            protocol=auto.first_protocol(self),
+            system_prompt=prompts.dated(self.system_prompt, date.today()),
+            tools=tuple(tool.schema for tool in self.tools),
+            retry_of=retry_of,
+            fault=self.fault,
+        )
+        return Turn([started])
+
+
+@dataclass(frozen=True)
+class Job:
+    setup: Setup
+    turn: Turn
+    history: Sequence[Turn] = ()  # the earlier turns that the model may see
+    files: Mapping[str, bytes] = field(default_factory=dict)  # all of the conversation's uploads
+    stop: Flag = field(default_factory=Flag)
+    review: Review | None = None
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [*self.history, self.turn]

@@ -1,0 +1,31 @@
+"""Read a JSON Lines file: a library's corpus, or an evaluation's questions and results."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from agent.errors import WorkingsError
+from agent.events import Json
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[int, Json]]:
+    """Each object with its line number. Empty lines are passed over."""
+    from charset_normalizer import from_path
+
+    try:
+        text = str(from_path(path).best() or "")
+    except OSError as error:
+        raise WorkingsError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    # Not splitlines(), which also splits at characters that JSON allows inside a string.
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+        except ValueError:
+            record = None
+        if not isinstance(record, dict):
+            raise WorkingsError(
+                f"Line {number} of {path.name} is not a JSON object. Put one object on each line."
+            )
+        yield number, record

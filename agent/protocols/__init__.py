@@ -1,0 +1,13 @@
+"""The ways of asking a model to use tools."""
+
+from agent.protocols.base import Protocol
+from agent.protocols.call import PlainCall
+from agent.protocols.native import Native
+from agent.protocols.react import React
+
+PROTOCOLS: dict[str, Protocol] = {
+    "native": Native(),
+    "react": React(),
+    "call": PlainCall(),
+}
+CHOICES = ("auto", *PROTOCOLS)

@@ -1,0 +1,57 @@
+"""The tools on offer: the six built in, and any in the file that WORKINGS_TOOLS names."""
+
+import runpy
+import traceback
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from agent.errors import WorkingsError
+from agent.settings import Settings
+from agent.tools.base import Tool
+from agent.tools.calculator import calculate
+from agent.tools.read_file import read_file
+from agent.tools.read_page import read_page
+from agent.tools.search import search_web, search_wikipedia
+from agent.tools.units import unit_converter
+
+BUILT_IN = (search_web, search_wikipedia, read_page, read_file, calculate, unit_converter)
+
+
+@dataclass(frozen=True)
+class Catalog:
+    tools: tuple[Tool, ...] = BUILT_IN
+    problem: str | None = None  # a mistake in the user's file; the built-in tools still work
+
+
+def available_tools(settings: Settings) -> Catalog:
+    path = settings.tools
+    if path is None:
+        return Catalog()
+    if not path.is_file():
+        return Catalog(problem=f"WORKINGS_TOOLS names {path}, but there is no such file.")
+    return _with_own_tools(path.resolve(), path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _with_own_tools(path: Path, _saved_at: int) -> Catalog:
+    """Runs the file again each time it is saved, so a student never has to restart."""
+    try:
+        names = runpy.run_path(str(path), run_name="own_tools")
+    except (Exception, SystemExit) as error:
+        return Catalog(problem=_describe(error, path))
+    own = {t.name: t for t in names.values() if isinstance(t, Tool) and t not in BUILT_IN}
+    if not own:
+        return Catalog(problem=f"{path.name} has no tools. Put @tool on the line above a function.")
+    if taken := [built_in.name for built_in in BUILT_IN if built_in.name in own]:
+        return Catalog(problem=f"{path.name}: {taken[0]} is a built-in tool's name. Rename yours.")
+    return Catalog((*BUILT_IN, *own.values()))
+
+
+def _describe(error: BaseException, path: Path) -> str:
+    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
+    what = str(error) if isinstance(error, WorkingsError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError) and not lines:
+        lines, what = [error.lineno], f"SyntaxError: {error.msg}"
+    where = f"{path.name}, line {lines[-1]}" if lines else path.name
+    return f"Your tools were not loaded. {where}: {what.rstrip('.')}. Fix it and save the file."
