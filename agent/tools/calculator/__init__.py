@@ -1,0 +1,83 @@
+"""The calculator: tokens.py splits the text, parser.py reads it, arithmetic.py does the sums."""
+
+import re
+import threading
+import time
+from decimal import Decimal
+from fractions import Fraction
+
+from agent.tools import digits
+from agent.tools.base import ToolError, ToolResult, tool
+from agent.tools.calculator.arithmetic import fraction
+from agent.tools.calculator.parser import Parser
+from agent.tools.calculator.terms import Term
+from agent.tools.calculator.tokens import tokenize
+
+MAX_LENGTH = 4000
+MAX_SECONDS = 0.5
+LONGEST_READING = 240
+NOTES = {
+    "days": "dates are subtracted in days",
+    "radians": "angles in radians",
+    "mod": "the remainder takes the divisor's sign",
+    "stdev": "of a sample; pstdev is for a population",
+    "variance": "of a sample; pvariance is for a population",
+}
+
+# mpmath keeps its precision and its caches in shared state, and tools run in parallel threads.
+_lock = threading.Lock()
+
+
+@tool
+def calculate(expression: str) -> ToolResult:
+    """Work out arithmetic exactly, such as 15% of 80 or sqrt(2)^3. Not for units or algebra."""
+    term, notes = _read(expression)
+    value, reading = _decimal(term), term.text
+    if len(reading) > LONGEST_READING:
+        reading = f"{reading[: LONGEST_READING // 2]} … {reading[-LONGEST_READING // 2 :]}"
+    text = f"{reading} = {digits.for_model(value, isinstance(term.value, Fraction))}"
+    if _is_fraction_sum(term):
+        notes.append(f"exactly {term.value}")
+    if notes:
+        text += f" ({'; '.join(notes)})"
+    return ToolResult(text, value=digits.plain(value), summary=f"= {digits.at_a_glance(value)}")
+
+
+def evaluate(expression: str) -> Decimal:
+    """The value alone. Raises ToolError for whatever `calculate` refuses."""
+    return _decimal(_read(expression)[0])
+
+
+def _read(expression: str) -> tuple[Term, list[str]]:
+    if len(expression) > MAX_LENGTH:
+        raise ToolError(f"The expression is over {MAX_LENGTH} characters. Split it into steps.")
+    tokens = tokenize(expression)
+    if len(tokens) == 1:
+        raise ToolError("The expression is empty. Give one such as (3 + 4) * 2.")
+    deadline = time.thread_time() + MAX_SECONDS
+    parser = Parser(tokens, "ln", deadline)
+    try:
+        with _lock:
+            term = parser.expression()
+            # log is base e to a programmer and base 10 at school. In log(8)/log(2) either will do.
+            other = Parser(tokens, "log10", deadline).expression() if parser.assumed_log else term
+    except ZeroDivisionError:
+        raise ToolError("Division by zero is undefined. Check the divisor.") from None
+    except ValueError:
+        raise ToolError("The expression has no real value. Check its numbers.") from None
+    if other is not term and _decimal(other) != _decimal(term):
+        raise ToolError("log is ambiguous. Write ln(x) for base e, log10(x), or log(x, base).")
+    if "degrees" in parser.notes:
+        parser.notes.discard("radians")
+    return term, [note for name, note in NOTES.items() if name in parser.notes]
+
+
+def _decimal(term: Term) -> Decimal:
+    return digits.to_decimal(fraction(term.value), isinstance(term.value, Fraction))
+
+
+def _is_fraction_sum(term: Term) -> bool:
+    """Whoever asks for 1/3 + 1/4 wants to see 7/12."""
+    only_fractions = re.fullmatch(r"[-+*/^() \d]+", term.text) and term.text.count("/") > 1
+    value = fraction(term.value)
+    return bool(only_fractions) and 1 < value.denominator < 10_000 and abs(value) < 100
