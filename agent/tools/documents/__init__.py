@@ -1,0 +1,8 @@
+"""Bytes to a document (`parse`), and a document to what a model is shown of it (`excerpt`)."""
+
+from agent.tools.documents.document import Document, Passage
+from agent.tools.documents.excerpts import excerpt
+from agent.tools.documents.formats import SUFFIXES, parse
+from agent.tools.documents.limits import MAX_BYTES
+
+__all__ = ["MAX_BYTES", "SUFFIXES", "Document", "Passage", "excerpt", "parse"]

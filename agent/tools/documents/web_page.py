@@ -1,0 +1,98 @@
+"""HTML: the main text by trafilatura, and the tables and infoboxes, which it would flatten."""
+
+import re
+from typing import Any
+
+from agent.tools.documents.document import Document, Part, clean, one_line, prose
+from agent.tools.documents.embedded import Cell, facts, read_table, unmerge
+from agent.tools.documents.layout import Origin
+
+_HEADINGS = ("h1", "h2", "h3", "h4")
+# Wikipedia's names are here because it is the site that is read most.
+_CLUTTER_CLASSES = {
+    "table": {"navbox", "sidebar", "ambox"},
+    "span": {"mw-editsection", "sortkey"},
+    "sup": {"reference"},
+    "ol": {"references"},
+}
+_CLUTTER_TAGS = {"script", "style", "template", "nav"}
+_DECIMAL_POINT_LANGUAGES = ("en", "ja", "zh", "ko")
+
+
+def read_html(text: str) -> Document:
+    import lxml.html
+    import trafilatura
+
+    if not text.strip():
+        return Document(())
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    page = lxml.html.document_fromstring(text.encode(errors="replace"), parser)
+    title = one_line(page.findtext("head/title") or "") or None
+    _tidy(page)
+    infoboxes, tables = _take_tables(page)
+    main = trafilatura.extract(page, include_comments=False) or ""
+    passages = prose(main)
+    return Document((*passages[:1], *infoboxes, *passages[1:], *tables), title)
+
+
+def _tidy(page: Any) -> None:
+    preformatted = {inner for block in page.iter("pre") for inner in block.iter()}
+    for element in page.iter():  # a line break in the source is only a space on the page
+        if element.text and element not in preformatted:
+            element.text = re.sub(r"\s+", " ", clean(element.text))
+        if element.tail and element.getparent() not in preformatted:
+            element.tail = re.sub(r"\s+", " ", clean(element.tail))
+    for element in list(page.iterfind("body//*")):
+        classes = set(element.get("class", "").split())
+        # A whole section may be hidden until its tab is chosen; a hidden span is a sort key.
+        hidden = re.search(r"display: ?none", element.get("style", "")) and element.tag == "span"
+        clutter = classes.intersection(_CLUTTER_CLASSES.get(element.tag, ()))
+        if element.tag in _CLUTTER_TAGS or element.get("role") == "navigation" or hidden or clutter:
+            element.drop_tree()
+        elif element.tag == "sup" and re.fullmatch(r"[-−]?\d+", element.text_content()):
+            element.text = f"^{element.text or ''}"  # or 10³ would read 103
+
+
+def _take_tables(page: Any) -> tuple[list[Part], list[Part]]:
+    """Remove the infoboxes and the tables of data from the page, and return them."""
+    infoboxes: list[Part] = []
+    tables: list[Part] = []
+    mark = "." if page.get("lang", "").startswith(_DECIMAL_POINT_LANGUAGES) else ""
+    heading = ""
+    for element in list(page.iter("table", *_HEADINGS)):
+        if element.tag in _HEADINGS:
+            heading = one_line(element.text_content())
+            continue
+        is_infobox = "infobox" in element.get("class", "")
+        if page not in element.iterancestors() or not (is_infobox or _holds_data(element)):
+            continue
+        rows = [row.xpath("th|td") for row in element.xpath("tr|*/tr")]
+        grid = unmerge([_cell(cell) for cell in row] for row in rows)
+        caption = " ".join(_cell(caption).text for caption in element.findall("caption"))
+        if is_infobox or all([cell.tag for cell in row] == ["th", "td"] for row in rows):
+            infoboxes += prose(f"{caption}\n{facts(grid)}")
+        else:
+            tables += read_table(grid, Origin(name=(caption or heading)[:200], mark=mark))
+        element.drop_tree()
+    return infoboxes, tables
+
+
+def _holds_data(table: Any) -> bool:
+    """Tables also lay out whole pages, and menus."""
+    if table.get("role") == "presentation" or table.xpath("ancestor::footer|.//table|.//h1|.//pre"):
+        return False
+    cells = table.xpath(".//td")
+    size = len(one_line(table.text_content()))
+    linked = sum(len(one_line(link.text_content())) for link in table.iter("a"))
+    plain = size < 200 * len(cells) and linked < 0.7 * size
+    return len(table.xpath(".//tr")) > 1 and (plain or bool(table.xpath(".//th")))
+
+
+def _cell(element: Any) -> Cell:
+    for block in element.iterdescendants("br", "p", "div", "li", "td", "th"):
+        block.tail = (", " if block.tag == "li" else " ") + (block.tail or "")
+    spans = (
+        re.match(r"\s*([1-9]\d{0,2})", element.get(name, "")) for name in ("colspan", "rowspan")
+    )
+    text = one_line(element.text_content()).rstrip(", ")
+    return Cell(text, *(int(span[1]) if span else 1 for span in spans))

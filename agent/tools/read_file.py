@@ -1,0 +1,38 @@
+"""Read a file that the user attached. The disk is never touched, whatever name a model gives."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+from agent.events import Source
+from agent.tools.base import ToolContext, ToolError, ToolResult, tool
+from agent.tools.documents import excerpt, parse
+
+
+@tool
+def read_file(filename: str, context: ToolContext, query: str = "") -> ToolResult:
+    """Read an attached file: passages or rows matching query, and table totals.
+    Not for web pages."""
+    name = _attached_name(filename, context.files)
+    document = parse(name, context.files[name])
+    return excerpt(document, query, Source(kind="file", title=name, passage=""))
+
+
+def _attached_name(filename: str, attached: Collection[str]) -> str:
+    """Models change a name's case, drop its suffix, or put a folder before it."""
+    if filename in attached:
+        return filename
+    if not attached:
+        raise ToolError("No file is attached to this conversation. Ask the user to attach one.")
+    wanted = _plain(filename)
+    close = [name for name in attached if wanted in (_plain(name), _plain(name.rsplit(".", 1)[0]))]
+    if len(close) != 1:
+        raise ToolError(
+            f"No attached file is named {filename[:100]!r}. Use one of: {', '.join(attached)}."
+        )
+    return close[0]
+
+
+def _plain(name: str) -> str:
+    last = re.split(r"[/\\]", name.strip(" \"'`"))[-1]
+    return unicodedata.normalize("NFKC", last).casefold().replace("_", " ")
