@@ -1,0 +1,7 @@
+"""The model that needs no key: fetched once, then served by llama.cpp in a child process."""
+
+from agent.models.builtin.catalog import model_names, pending_download
+from agent.models.builtin.install import download
+from agent.models.builtin.model import BuiltinModel
+
+__all__ = ["BuiltinModel", "download", "model_names", "pending_download"]

@@ -1,0 +1,109 @@
+"""The built-in models, where each is kept, and the order in which they are tried."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent.models.base import ModelError
+from agent.models.providers import ModelChoice, provider_named
+from agent.settings import Settings
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    repo: str  # on the Hugging Face hub
+    files: tuple[str, ...]  # one GGUF file, or the files that one is made from
+    download_bytes: int
+    converted_bytes: int = 0
+    native_calls: bool = False
+
+
+_SAFETENSORS = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+_ENTRIES = (
+    Entry(
+        "qwen3.5-4b",
+        "unsloth/Qwen3.5-4B-GGUF",
+        ("Qwen3.5-4B-Q4_K_M.gguf",),
+        2_740_000_000,
+        native_calls=True,
+    ),
+    Entry(
+        "smollm2-1.7b",
+        "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+        _SAFETENSORS,
+        3_425_000_000,
+        1_020_000_000,
+    ),
+    Entry(
+        "smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", _SAFETENSORS, 272_000_000, 92_000_000
+    ),
+)
+CATALOG = {entry.name: entry for entry in _ENTRIES}
+DEFAULTS = ("qwen3.5-4b", "smollm2-1.7b")  # best first; the smallest is good only for tests
+
+
+class Unusable(ModelError):
+    """This model cannot be had or does not run here, but another might."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    path: Path
+    entry: Entry | None  # None: a file of the user's own
+
+    @property
+    def verdict(self) -> str:
+        """How its last trial went: "passed", "failed", or "" when it has had none."""
+        with suppress(OSError):
+            return self.path.with_suffix(".trial").read_text()
+        return ""
+
+    def remember(self, verdict: str) -> None:
+        with suppress(OSError):  # a read-only folder only means another trial next time
+            if self.entry and verdict != self.verdict:
+                self.path.with_suffix(".trial").write_text(verdict)
+
+
+def candidate(name: str, settings: Settings) -> Candidate:
+    if entry := CATALOG.get(name.lower()):
+        return Candidate(entry.name, settings.home / "models" / f"{entry.name}.gguf", entry)
+    path = Path(name.strip("\"'"))  # "Copy as path" adds the quotes
+    with suppress(RuntimeError):  # ~nobody
+        path = path.expanduser()
+    return Candidate(path.name, path, None)
+
+
+def candidates(name: str | None, settings: Settings) -> list[Candidate]:
+    """The named model alone, or else the defaults: those on disk first, those that failed last."""
+    if name:
+        return [candidate(name, settings)]
+    defaults = [candidate(default, settings) for default in DEFAULTS]
+    return sorted(defaults, key=lambda each: (each.verdict == "failed", not each.path.exists()))
+
+
+def model_names(settings: Settings) -> list[str]:
+    """What to offer, starting with the model that is used when none is named."""
+    return [each.name for each in candidates(None, settings)]
+
+
+def pending_download(choice: ModelChoice, settings: Settings) -> str | None:
+    """What the first question will download, as a sentence. None when there is nothing to fetch."""
+    if provider_named(choice.provider).id != "builtin":
+        return None
+    first, *others = candidates((choice.model or "").strip(), settings)
+    if first.entry is None or first.path.exists():
+        return None
+    text = (
+        f"The first question downloads the built-in model, {first.name} "
+        f"({size(first.entry.download_bytes)})"
+    )
+    for other in others:
+        if other.entry and not other.path.exists():
+            text += f", or {other.name} ({size(other.entry.download_bytes)}) if that one fails"
+    return f"{text}. This happens only once."
+
+
+def size(count: float) -> str:
+    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"

@@ -1,0 +1,70 @@
+"""Puts a built-in model on disk, once, however many sessions and processes ask for it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import closing
+from threading import Event as Flag
+
+from agent.events import Progress
+from agent.models.base import ModelError, Stopped
+from agent.models.builtin.catalog import CATALOG, Candidate, Unusable, candidate
+from agent.models.builtin.child import Child
+from agent.settings import Settings
+
+
+def download(name: str, settings: Settings) -> Iterator[Progress]:
+    """Fetch and convert a named model into the home folder, without loading it."""
+    return install(candidate(name, settings), Flag())
+
+
+def install(model: Candidate, stop: Flag) -> Iterator[Progress]:
+    if model.path.is_file():
+        return
+    if model.entry is None:
+        raise ModelError(
+            f"There is no built-in model or file named {model.name}. "
+            f"Choose one of {', '.join(CATALOG)}, or give the path of a GGUF file."
+        )
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(model.path.with_suffix(".lock"), thread_local=False)
+    try:
+        model.path.parent.mkdir(parents=True, exist_ok=True)
+        while not model.path.is_file():
+            try:
+                with lock.acquire(timeout=0.3):
+                    if not model.path.is_file():
+                        yield from _fetch(model, stop)
+            except Timeout:
+                yield Progress(text=f"Waiting for the download of {model.name} in another chat")
+                if stop.is_set():
+                    raise Stopped from None
+    except OSError as error:
+        raise ModelError(
+            f"{model.name} could not be saved in {model.path.parent} ({error.strerror}). "
+            "Make room there, or set WORKINGS_HOME to another folder."
+        ) from None
+
+
+def _fetch(model: Candidate, stop: Flag) -> Iterator[Progress]:
+    """In a child, so that Stop is immediate and the conversion's memory is given back."""
+    work = model.path.with_suffix(".partial")  # kept after a failure, to carry on from
+    work.mkdir(exist_ok=True)
+    model.remember("")
+    yield Progress(text=f"Getting {model.name}")
+    job = {"name": model.name, "work": str(work), "target": str(model.path)}
+    with closing(Child("agent.models.builtin.fetch", job)) as child:
+        shown = child.report
+        while not child.ended(within=0.2):
+            if stop.is_set():
+                raise Stopped
+            if (report := child.report) != shown and "text" in report:
+                yield Progress(**report)
+                shown = report
+    if model.path.is_file():
+        shutil.rmtree(work, ignore_errors=True)
+    elif "unusable" in child.report:
+        raise Unusable(child.report["unusable"])
+    else:
+        killed = f"Setting up {model.name} was interrupted. Try again, and it will carry on."
+        raise ModelError(child.report.get("error", killed))

@@ -1,0 +1,39 @@
+"""The child process that serves a model. All of llama.cpp's parameters are here."""
+
+import threading
+
+from agent.events import Json
+from agent.models.builtin.child import Report, run_as_child
+
+CONTEXT_TOKENS = 8192  # for each slot
+SLOTS = 1  # requests served at once; the others queue
+
+
+def serve(job: Json, report: Report) -> None:
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = job["path"]
+    params.n_parallel = SLOTS
+    params.n_ctx = CONTEXT_TOKENS * SLOTS
+    params.cache_ram_mib = 0  # by default, up to 8 GB of earlier prompts are kept in memory
+    params.n_batch = params.n_ubatch = 128  # it notices Stop only between batches of a prompt
+    params.enable_reasoning = 0  # thinking takes minutes on a processor
+    params.default_template_kwargs = {"enable_thinking": "false"}
+    params.warmup = False
+    params.verbosity = 1  # errors only
+
+    # Any page in the user's browser can reach a loopback port, hence the key.
+    params.hostnames = ["127.0.0.1"]
+    params.port = 0
+    params.api_keys = [job["key"]]
+    params.ui = False
+    params.endpoint_slots = False
+
+    server = xllamacpp.Server(params)
+    report({"address": server.listening_address})
+    threading.Event().wait()
+
+
+if __name__ == "__main__":
+    run_as_child(serve)

@@ -1,0 +1,87 @@
+"""What a server can tell about itself: its models, and the context window it really has."""
+
+import re
+from collections.abc import Generator
+from datetime import date
+from threading import Event as Flag
+from typing import Any
+
+from agent.events import Json, Progress
+from agent.models.endpoint import Endpoint
+from agent.models.failures import Failure
+from agent.models.providers import PROVIDERS
+from agent.models.transport import fetch
+
+PROBE_SECONDS = 10
+_NOT_FOR_CHAT = re.compile(
+    r"embed|rerank|whisper|\btts\b|transcribe|moderation|dall-e|-image|imagen|realtime|\bsora|\bveo"
+)
+
+
+def chat_models(endpoint: Endpoint, stop: Flag) -> list[str]:
+    """In the server's order, without retired models and those that do not chat."""
+    today = date.today().isoformat()
+    names = (
+        entry["id"].removeprefix("models/") if endpoint.provider.id == "gemini" else entry["id"]
+        for entry in _listing(endpoint, stop)
+        if not (isinstance(last := entry.get("shutdown_date"), str) and last[:10] <= today)
+    )
+    return [name for name in dict.fromkeys(names) if not _NOT_FOR_CHAT.search(name.lower())]
+
+
+def _listing(endpoint: Endpoint, stop: Flag) -> list[Json]:
+    reply = fetch(endpoint, f"{endpoint.url}/models", stop, PROBE_SECONDS)
+    if isinstance(reply, dict) and "data" not in reply:
+        raise Failure("refused", reply) if reply.get("error") else Failure("unreadable")
+    entries = reply["data"] if isinstance(reply, dict) else reply
+    return [entry for entry in _objects(entries) if isinstance(entry.get("id"), str)]
+
+
+def find_window(
+    endpoint: Endpoint, model: str, stop: Flag, timeout: float
+) -> Generator[Progress, None, int | None]:
+    """Each kind of server has its own place for the figure, and a custom one may be any kind."""
+    root = endpoint.url.removesuffix("/v1")
+    known_as = "llamacpp" if endpoint.provider.id == "builtin" else endpoint.provider.id
+
+    def ask(kind: str, path: str, body: Json | None = None) -> Json:
+        if known_as not in (kind, "custom"):
+            return {}
+        try:
+            reply = fetch(endpoint, root + path, stop, timeout if body else PROBE_SECONDS, body)
+        except Failure as failure:
+            if failure.kind in ("unreachable", "silent"):
+                raise
+            return {}  # another kind of server, or a fault that the first request will report
+        return reply if isinstance(reply, dict) else {}
+
+    def figure(entries: Any, key: str, *fields: str) -> int | None:
+        names = (model.lower(), f"{model.lower()}:latest")
+        ours = [entry for entry in _objects(entries) if str(entry.get(key)).lower() in names]
+        return _tokens(*(entry.get(field) for entry in ours for field in fields))
+
+    listed = ask("custom", endpoint.url.removeprefix(root) + "/models").get("data")
+    if window := figure(listed, "id", "max_model_len", "context_length", "context_window"):
+        return window  # vLLM, and many gateways
+
+    defaults = ask("llamacpp", "/props").get("default_generation_settings")
+    if isinstance(defaults, dict):
+        return _tokens(defaults.get("n_ctx"))
+
+    if "models" in (running := ask("ollama", "/api/ps")):
+        # Ollama settles the window when it loads the model, which a request with no prompt does.
+        if not figure(running["models"], "name", "context_length"):
+            yield Progress(text=f"Ollama is loading {model}")
+            ask("ollama", "/api/generate", {"model": model, "stream": False})
+            running = ask("ollama", "/api/ps")
+        return figure(running.get("models"), "name", "context_length") or PROVIDERS["ollama"].window
+
+    return figure(ask("lmstudio", "/api/v0/models").get("data"), "id", "loaded_context_length")
+
+
+def _objects(value: Any) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _tokens(*values: Any) -> int | None:
+    return next((value for value in values if isinstance(value, int) and value > 0), None)
