@@ -1,0 +1,75 @@
+"""The read_page tool: open an address from this conversation and return its passages."""
+
+import mimetypes
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from agent.events import Source
+from agent.settings import Settings
+from agent.tools.base import ToolContext, ToolError, ToolResult, tool
+from agent.tools.documents import MAX_BYTES, SUFFIXES, excerpt, parse
+from agent.tools.web.addresses import known_spellings
+from agent.tools.web.fetch import Download, NotFound, fetch
+from agent.tools.web.identity import user_agent
+
+# Media types that say nothing about what was sent.
+VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "application/download")
+OFFICE = "application/vnd.openxmlformats-officedocument"
+# Python's own table lacks these on some systems.
+MORE_TYPES = {
+    "application/xhtml+xml": ".html",
+    f"{OFFICE}.wordprocessingml.document": ".docx",
+    f"{OFFICE}.spreadsheetml.sheet": ".xlsx",
+    f"{OFFICE}.presentationml.presentation": ".pptx",
+}
+
+
+@tool
+def read_page(url: str, query: str = "", *, context: ToolContext) -> ToolResult:
+    """Read a web page from the user or a search result; query picks passages.
+    Not for attached files or guessed URLs."""
+    if url in context.files:
+        raise ToolError("That is an attached file, not a web page. Use read_file.")
+    if context.settings.offline:
+        raise ToolError(
+            "Workings is offline (WORKINGS_OFFLINE), so no page can be opened. "
+            "Search instead, or ask the user to attach the page."
+        )
+    spellings = known_spellings(url, context.user_text, context.source_urls)
+    if not spellings:
+        raise ToolError(
+            "Only an http or https address that the user typed, or a search result's own address, "
+            "can be opened. Search for the page, or ask the user for its address."
+        )
+    page = _download(spellings, context.settings)
+    address = urlsplit(page.url)
+    path = PurePosixPath(unquote(address.path))
+    name = f"{path.stem or 'index'}{_suffix(page, path.suffix.lower())}"
+    document = parse(name, page.data, page.charset)
+    title = document.title or f"{address.netloc}{path}".rstrip("/.")
+    return excerpt(document, query, Source(kind="web", title=title, passage="", url=page.url))
+
+
+def _download(spellings: list[str], settings: Settings) -> Download:
+    try:
+        return fetch(spellings[0], user_agent(settings), settings.allow_hosts, MAX_BYTES)
+    except NotFound:
+        if len(spellings) == 1:
+            raise
+        return _download(spellings[1:], settings)
+
+
+def _suffix(page: Download, in_address: str) -> str:
+    """The page's format. The site's word counts for more than the end of the address."""
+    if page.data.startswith(b"%PDF-"):
+        return ".pdf"
+    if page.media_type in VAGUE_TYPES:
+        return in_address if in_address in SUFFIXES else ".html"
+    if page.media_type == "text/plain" and in_address in (".csv", ".tsv", ".json", ".md"):
+        return in_address  # how code hosts serve data files
+    suffix = MORE_TYPES.get(page.media_type) or mimetypes.guess_extension(page.media_type)
+    if suffix and suffix in SUFFIXES:
+        return suffix
+    if page.media_type.startswith("text/") or page.media_type.endswith(("json", "/xml", "+xml")):
+        return ".txt"
+    raise ToolError("The address is not a page or a document with text. Try another source.")

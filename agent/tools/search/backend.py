@@ -1,0 +1,66 @@
+"""What a search backend is, and what the backends share."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from agent.events import Source
+from agent.settings import Settings
+from agent.tools.web.addresses import is_web_url
+
+Recency = Literal["day", "week", "month", "year"]
+MAX_RESULTS = 10
+MAX_URL_LENGTH = 500
+
+
+class BackendError(Exception):
+    """Its message completes a sentence that starts with the backend's name."""
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    recency: Recency | None = None
+
+
+@dataclass(frozen=True)
+class Found:
+    sources: tuple[Source, ...] = ()
+    text: str = ""  # for the model
+    notes: tuple[str, ...] = ()  # for people
+
+
+@dataclass(frozen=True)
+class Backend:
+    name: str
+    search: Callable[[Query, Settings, float], Found]  # the float is a deadline
+    safe: bool  # a class may use it
+    dated: bool = True  # it can keep to recent pages
+
+
+def web_results(rows: Iterable[tuple[object, object, object, object]]) -> Found:
+    """Sources from rows of title, address, snippet and date, any of which may be missing."""
+    sources: dict[str, Source] = {}
+    for title, url, snippet, date in rows:
+        if not isinstance(url, str) or not is_web_url(url) or len(url) > MAX_URL_LENGTH:
+            continue
+        heading = shorten(_line(title), 100)
+        passage = _line(snippet) or heading
+        day = re.match(r"\d{4}-\d\d-\d\d", _line(date))
+        heading = (heading or url) + (f" ({day[0]})" if day else "")
+        if passage:
+            sources.setdefault(url, Source(kind="web", title=heading, passage=passage, url=url))
+    return Found(tuple(sources.values())[:MAX_RESULTS])
+
+
+def shorten(text: str, size: int) -> str:
+    """Cut between words, and never inside a number, which would then read as a smaller one."""
+    if len(text) <= size:
+        return text
+    kept = re.sub(r"\s\S{0,30}\Z", "", text[:size])
+    return kept.rstrip("0123456789,. \u00a0\u202f") + "…"
+
+
+def _line(value: object) -> str:
+    return " ".join(value.split()) if isinstance(value, str) else ""

@@ -1,0 +1,146 @@
+"""Try each backend until one has results, then the library, and say what happened on the way."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from agent.events import Source
+from agent.settings import Settings
+from agent.tools.base import ToolContext, ToolError, ToolResult
+from agent.tools.library import search_library
+from agent.tools.search.backend import MAX_RESULTS, Backend, BackendError, Found, Query, shorten
+from agent.tools.search.cache import SharedCache
+
+BACKEND_SECONDS = 8.0
+TOTAL_SECONDS = 28.0
+MAX_CHARACTERS = 3600  # of titles, addresses and passages
+MIN_PASSAGE = 120
+MAX_SNIPPET = 700
+
+
+@dataclass(frozen=True)
+class Outcome:
+    found: Found
+    backend: Backend | None  # the one that had results
+    failed: bool = False  # one of them did not answer, so no results may not mean none exist
+
+
+cache: SharedCache[Outcome] = SharedCache(
+    size=500, seconds=300, worth_keeping=lambda outcome: outcome.backend is not None
+)
+
+
+def search(
+    backends: Sequence[Backend], query: Query, limit: int, context: ToolContext
+) -> ToolResult:
+    settings = context.settings
+    limit = min(max(limit, 1), MAX_RESULTS)
+    if settings.offline:
+        return _from_library(query, limit, context, Outcome(Found(), None))
+    if settings.class_code:
+        backends = [backend for backend in backends if backend.safe]
+    outcome = _through_cache(backends, query, context)
+    if not outcome.backend:
+        return _from_library(query, limit, context, outcome)
+    text = outcome.found.text
+    if not outcome.backend.dated:
+        text = f"{text} {_undated(query)}".strip()
+    sources = _fitted(outcome.found.sources[:limit])
+    return ToolResult(
+        text, sources, summary=_summary(sources, outcome.backend.name), notes=outcome.found.notes
+    )
+
+
+def _through_cache(backends: Sequence[Backend], query: Query, context: ToolContext) -> Outcome:
+    settings = context.settings
+    # A query may quote an attached file, and a cache hit would tell others that it was asked.
+    if context.files:
+        return _first_with_results(backends, query, settings)
+    key = (tuple(backends), query.text.casefold(), query.recency, settings)
+    outcome, age = cache.get(key, lambda: _first_with_results(backends, query, settings))
+    if age is None or not outcome.backend:
+        return outcome
+    notes = (f"From the cache: the same search ran {age:.0f} s ago.", *outcome.found.notes)
+    return replace(outcome, found=replace(outcome.found, notes=notes))
+
+
+def _first_with_results(backends: Sequence[Backend], query: Query, settings: Settings) -> Outcome:
+    notes: list[str] = []
+    failed = False
+    end = time.monotonic() + TOTAL_SECONDS
+    for backend in backends:
+        # Slow engines must leave time for the last backend, which for the web is Wikipedia.
+        latest = end if backend is backends[-1] else end - BACKEND_SECONDS
+        try:
+            found = _ask(backend, query, settings, min(latest, time.monotonic() + BACKEND_SECONDS))
+        except BackendError as error:
+            notes.append(f"{backend.name} {error}.")
+            failed = True
+            continue
+        if found.sources:
+            if notes:
+                notes.append(f"{backend.name} was searched instead.")
+            return Outcome(replace(found, notes=(*notes, *found.notes)), backend)
+        notes.append(f"{backend.name} found nothing.")
+    return Outcome(Found(notes=tuple(notes)), None, failed)
+
+
+def _ask(backend: Backend, query: Query, settings: Settings, deadline: float) -> Found:
+    if deadline <= time.monotonic():
+        raise BackendError("was skipped, because the search had run out of time")
+    try:
+        return backend.search(query, settings, deadline)
+    except TimeoutError:
+        raise BackendError("did not answer in time") from None
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise BackendError("sent a reply in an unexpected form") from error
+
+
+def _from_library(query: Query, limit: int, context: ToolContext, online: Outcome) -> ToolResult:
+    name = "offline library" if context.settings.library else "bundled notes"
+    if context.settings.offline:
+        why = "Workings is offline"
+    else:
+        why = "Online search did not work" if online.failed else "Online search found nothing"
+    notes = (*online.found.notes, f"{why}, so this search used the {name}.")
+    try:
+        sources = _fitted(search_library(query.text, limit, context))
+    except ToolError as error:
+        raise ToolError(f"{why}. {error}", notes) from None
+    if sources:
+        text = f"{why}; these results are from the {name}. {_undated(query)}".strip()
+        return ToolResult(text, sources, summary=_summary(sources, name), notes=notes)
+    nothing = f"{why}, and nothing in the {name} matches."
+    if online.failed:
+        raise ToolError(
+            f"{nothing} Pages on this may still exist. "
+            "Try other words once, or say that you could not search.",
+            notes,
+        )
+    text = f"{nothing} Try other words, or say that you did not find it."
+    return ToolResult(text, summary=_summary(sources, name), notes=notes)
+
+
+def _undated(query: Query) -> str:
+    return f"They may be older than the past {query.recency}." if query.recency else ""
+
+
+def _summary(sources: Sequence[Source], origin: str) -> str:
+    return f"{len(sources)} result{'' if len(sources) == 1 else 's'} from {origin}"
+
+
+def _fitted(sources: Sequence[Source]) -> tuple[Source, ...]:
+    """The best sources that fit. Snippets share the room; a chosen passage stays whole."""
+    share = MAX_CHARACTERS // max(len(sources), 1)
+    room = MAX_CHARACTERS
+    fitted: list[Source] = []
+    for source in sources:
+        heading = len(source.title) + len(source.url or "")
+        if source.kind == "web":
+            size = min(max(share - heading, MIN_PASSAGE), MAX_SNIPPET)
+            source = source.model_copy(update={"passage": shorten(source.passage, size)})
+        room -= heading + len(source.passage)
+        if room < 0 and fitted:
+            break
+        fitted.append(source)
+    return tuple(fitted)

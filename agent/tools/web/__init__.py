@@ -1,0 +1,1 @@
+"""Opening a web address: which may be opened, and how it is fetched within limits."""
