@@ -1,4 +1,4 @@
-"""What the checks found. Every `start` and `end` is an offset into the answer, unless it says so."""
+"""What the checks found. A `start` or `end` is an offset into the answer, except in a Quote."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,0 +1,140 @@
+"""The checks from start to finish: read the answer, gather the evidence, compare the two."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from agent.checks import wording
+from agent.checks.citations import judge, missing_sources, with_markers
+from agent.checks.evidence import Evidence, gather
+from agent.checks.links import allow_known
+from agent.checks.numbers import Traced, trace_numbers
+from agent.checks.prose import Answer, Sentence, read_answer
+from agent.checks.remarks import is_remark
+from agent.checks.report import Claim, Flag, FlagKind, Quote, Report, Span
+from agent.checks.support import support
+from agent.turn import Step, Turn
+
+
+def attach_citations(
+    answer: str, turn: Turn, history: Sequence[Turn]
+) -> tuple[str, tuple[int, ...]]:
+    """The answer with the citations that the model left out, and the offset of each one added."""
+    evidence = gather(turn, history)
+    if not evidence.passages:
+        return answer, ()
+    read = read_answer(answer, evidence.passages)
+    numbers = trace_numbers(read, turn.question, evidence.facts)
+    wanted = [
+        (sentence, missing_sources(sentence, own, turn.question, evidence))
+        for sentence, own in _by_sentence(read, numbers)
+    ]
+    return with_markers(read, wanted)
+
+
+def check_turn(turn: Turn, history: Sequence[Turn]) -> Report:
+    """The report on a finished turn's answer."""
+    return _check(turn.answer, turn, history, turn.ended.attached if turn.ended else ())
+
+
+def check_answer(answer: str, turn: Turn, history: Sequence[Turn]) -> Report:
+    """The report on an answer to a turn, which may still be running."""
+    return _check(answer, turn, history, ())
+
+
+def _check(text: str, turn: Turn, history: Sequence[Turn], attached: Collection[int]) -> Report:
+    evidence = gather(turn, history)
+    answer = read_answer(text, evidence.passages, attached)
+    numbers = trace_numbers(answer, turn.question, evidence.facts)
+    links = allow_known(answer.links, evidence.urls)
+
+    claims: list[Claim] = []
+    flags = [_flag(link, "link", wording.UNKNOWN_LINK) for link in links if not link.allowed]
+    for citation in answer.citations:
+        if unknown := [n for n in citation.numbers if n not in evidence.passages]:
+            flags.append(_flag(citation, "citation", wording.no_such_source(unknown)))
+    for sentence, own in _by_sentence(answer, numbers):
+        judged = judge(sentence, own, turn.question, evidence)
+        verdicts = {claim.verdict for claim in judged} - {"no such source"}
+        if verdicts == {"not found"} and not is_remark(sentence.prose):
+            flags.append(_flag(sentence, "claim", wording.NOT_FOUND))
+        claims += judged
+
+    statements = [sentence for sentence in answer.sentences if not is_remark(sentence.prose)]
+    used = _results_used(statements, evidence)
+    backed = bool(used) or _is_backed(numbers, claims)
+    doubts = [each for each in numbers if each.doubtful]
+    # After a tool has failed, a number from nowhere is a fault and not a memory.
+    had_tools = any(step.ok for step in turn.steps) or bool(turn.steps and doubts)
+    from_memory = bool(statements or doubts) and not had_tools and not backed
+    if from_memory:  # one label says it all, except that a wrong sum is wrong wherever it is from
+        numbers = doubts = [each for each in doubts if each.contradiction]
+    flags += [_flag(each.number, "number", wording.doubt(each)) for each in doubts]
+    flags.sort(key=lambda flag: (flag.start, -flag.end))
+
+    origins = [below for each in numbers if each.origin for below in each.origin.walk()]
+    found = [claim.quote.source for claim in claims if claim.quote]
+    report = Report(
+        flags=tuple(flags),
+        claims=tuple(claims),
+        numbers=tuple(each.number for each in numbers),
+        citations=tuple(answer.citations),
+        links=tuple(links),
+        cited=_cited(answer, claims, evidence),
+        from_memory=from_memory,
+        edited=any(each.edited for each in [*origins, *used]) or bool(evidence.edited & {*found}),
+        objection=wording.objection(flags, sorted(evidence.passages))
+        if had_tools or backed
+        else None,
+    )
+    return replace(report, summary=wording.summary(report, bool(statements) and not backed))
+
+
+def _by_sentence(answer: Answer, numbers: list[Traced]) -> Iterator[tuple[Sentence, list[Traced]]]:
+    own: dict[int, list[Traced]] = {}
+    for each in numbers:
+        own.setdefault(each.sentence.start, []).append(each)
+    return ((sentence, own.get(sentence.start, [])) for sentence in answer.sentences)
+
+
+def _flag(span: Span, kind: FlagKind, reason: str) -> Flag:
+    return Flag(span.start, span.end, span.text, kind, reason)
+
+
+def _is_backed(numbers: Sequence[Traced], claims: Sequence[Claim]) -> bool:
+    """Whether the answer rests on evidence at all. Repeating the question does not count."""
+    if any(claim.verdict != "no such source" for claim in claims):
+        return True
+    all_sound = not any(each.doubtful for each in numbers)
+    for each in numbers:
+        kinds = {origin.kind for origin in each.origin.walk()} if each.origin else set()
+        from_a_tool = kinds & {"source", "calculation", "conversion", "tool"}
+        if (from_a_tool and not each.figure.is_short) or (all_sound and from_a_tool):
+            return True
+        if all_sound and (
+            "arithmetic" in kinds or ("date" in kinds and "today" in each.sentence.text.lower())
+        ):
+            return True
+    return False
+
+
+def _results_used(statements: Sequence[Sentence], evidence: Evidence) -> list[Step]:
+    """The steps whose result, though it is no source, holds one of the answer's sentences."""
+    return [
+        step
+        for step, text in evidence.results
+        if any(support(sentence.prose, text).supported for sentence in statements)
+    ]
+
+
+def _cited(answer: Answer, claims: Sequence[Claim], evidence: Evidence) -> tuple[Quote, ...]:
+    quotes = {
+        n: Quote(evidence.passages[n][0], 0, 0)
+        for citation in answer.citations
+        for n in citation.numbers
+        if evidence.passages.get(n)
+    }
+    # The first claim that was found in a source chooses its passage.
+    for claim in sorted(claims[::-1], key=lambda claim: claim.verdict != "not found"):
+        if claim.quote:
+            quotes[claim.n] = claim.quote
+    return tuple(quotes[n] for n in sorted(quotes))

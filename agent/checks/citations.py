@@ -1,0 +1,151 @@
+"""Give each citation a verdict, and add the citations that the model left out."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from agent.checks.evidence import Evidence
+from agent.checks.facts import COMPUTED
+from agent.checks.matching import Match, best_match
+from agent.checks.numbers import Traced
+from agent.checks.prose import Answer, Sentence
+from agent.checks.remarks import is_remark
+from agent.checks.report import Claim, Origin, Quote, Verdict
+from agent.checks.support import support
+
+_ENDING = re.compile(r"(?:(?<!\b[A-Z])(?<!\b[JS]r)(?<!\bInc)[.!:;。]+| *\|)?\Z")
+
+
+def judge(
+    sentence: Sentence, numbers: Sequence[Traced], question: str, evidence: Evidence
+) -> list[Claim]:
+    """One claim for each source that the sentence cites."""
+    claims = []
+    results = _results(numbers)
+    for n in sentence.cites:
+        verdict: Verdict = "no such source"
+        quote = call_id = None
+        if n in evidence.passages:
+            match = _match_in(n, sentence, question, evidence)
+            verdict = "found" if match and match.found else "not found"
+            quote = match.quote if match else None
+            if results and verdict == "not found":
+                verdict, call_id = "backed by a step", results[0].call_id
+                quote = next((q for q in _inputs(results) if q.source.n == n), quote)
+        attached = all(c.attached for c in sentence.citations if n in c.numbers)
+        span = sentence.start, sentence.end, sentence.text
+        claims.append(Claim(*span, n, verdict, quote, attached, call_id))
+    return claims
+
+
+def missing_sources(
+    sentence: Sentence, numbers: Sequence[Traced], question: str, evidence: Evidence
+) -> list[int]:
+    """The sources that plainly back the sentence, unless it cites one that does."""
+    if results := _results(numbers):
+        return sorted({quote.source.n for quote in _inputs(results)} - set(sentence.cites))
+    claims = judge(sentence, numbers, question, evidence)
+    if is_remark(sentence.prose) or any(claim.verdict == "found" for claim in claims):
+        return []
+    if any(each.origin is None for each in numbers):
+        return []
+    everything = [source for sources in evidence.passages.values() for source in sources]
+    match = best_match(sentence.prose, question, everything)
+    if match and match.found:
+        return [match.quote.source.n]
+    # A comparison takes a number from each of several sources.
+    quotes = _inputs([each.origin for each in numbers if each.origin])
+    several = sorted({quote.source.n for quote in quotes})
+    if len(several) > 1 and _found_together(sentence, several, evidence):
+        return [n for n in several if n not in sentence.cites]
+    return []
+
+
+def with_markers(
+    answer: Answer, wanted: Sequence[tuple[Sentence, list[int]]]
+) -> tuple[str, tuple[int, ...]]:
+    """The text with `[n]` at the end of each of those sentences, and the markers' offsets."""
+    text, offsets, copied = "", [], 0
+    for sentence, numbers in wanted:
+        at = _marker_position(sentence, answer)
+        if numbers and at is not None and at >= copied:
+            follows_one = any(citation.end == at for citation in sentence.citations)
+            text += answer.text[copied:at] + ("" if follows_one else " ")
+            copied = at
+            for n in numbers:
+                offsets.append(len(text))
+                text += f"[{n}]"
+    return text + answer.text[copied:], tuple(offsets)
+
+
+def _marker_position(sentence: Sentence, answer: Answer) -> int | None:
+    line = answer.text[answer.text.rfind("\n", 0, sentence.start) + 1 : sentence.end]
+    if line.startswith("#"):
+        return None
+    ending = _ENDING.search(sentence.text)
+    assert ending  # it may be empty
+    at = sentence.start + ending.start()
+    for start, end in answer.unbreakable:
+        if start < at < end:
+            if "\n" in answer.text[start:end]:
+                return None
+            at = end
+    return max([at, *(c.end for c in sentence.citations if "\n" not in answer.text[at : c.end])])
+
+
+def _results(numbers: Sequence[Traced]) -> list[Origin]:
+    """The computed numbers of a sentence, provided that it has no untraced one."""
+    origins = [each.origin for each in numbers if each.origin]
+    if len(origins) < len(numbers):
+        return []
+    return [origin for origin in origins if origin.kind in (*COMPUTED, "tool")]
+
+
+def _inputs(origins: Sequence[Origin]) -> Iterator[Quote]:
+    return (below.quote for origin in origins for below in origin.walk() if below.quote)
+
+
+def _match_in(n: int, sentence: Sentence, question: str, evidence: Evidence) -> Match | None:
+    """A source need only hold its own part of a sentence that cites several."""
+    sources = evidence.passages[n]
+    match = best_match(sentence.prose, question, sources)
+    if not match or match.found:
+        return match
+    for clause in _clauses(n, sentence):
+        part = best_match(clause, "", sources)
+        if part and part.found:
+            return part
+    others = [other for other in sentence.cites if other != n and evidence.passages.get(other)]
+    if _found_together(sentence, [n], evidence):
+        return Match(match.quote, True, match.closeness)
+    if others and _adds_to(n, others, sentence, evidence):
+        return Match(match.quote, True, match.closeness)
+    return match
+
+
+def _clauses(n: int, sentence: Sentence) -> Iterator[str]:
+    """In "A is tall [1] and B is short [2]", the words that lead up to `[n]`."""
+    start, clause = 0, ""
+    for citation in sentence.citations:
+        end = max(0, citation.start - sentence.start)
+        words = sentence.prose[start:end]
+        clause, start = (words if re.search(r"\w", words) else clause), end
+        if n in citation.numbers and len(clause.split()) >= 3:
+            yield clause
+
+
+def _adds_to(n: int, others: list[int], sentence: Sentence, evidence: Evidence) -> bool:
+    with_it = support(sentence.prose, _joined([n, *others], evidence))
+    return (
+        with_it.supported
+        and with_it.score > support(sentence.prose, _joined(others, evidence)).score
+    )
+
+
+def _found_together(sentence: Sentence, numbers: Sequence[int], evidence: Evidence) -> bool:
+    several = sum(len(evidence.passages[n]) for n in numbers) > 1
+    return several and support(sentence.prose, _joined(numbers, evidence)).supported
+
+
+def _joined(numbers: Sequence[int], evidence: Evidence) -> str:
+    sources = [source for n in numbers for source in evidence.passages[n]]
+    return "\n".join(f"{source.title}\n{source.passage}" for source in sources)

@@ -1,0 +1,162 @@
+"""A fact is a number in the evidence. This decides whether a fact accounts for a stated number."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from agent.checks import dates
+from agent.checks.figures import Figure, every_reading
+from agent.checks.report import Origin
+from agent.checks.rounding import equals, rounds, rounds_to_whole
+from agent.checks.units import PERCENT, SHARE, agree
+
+COMPUTED = ("calculation", "conversion", "arithmetic")
+
+_BELOW_ZERO = re.compile(
+    r"(?i)\b(?:below|negative|less|fewer|lower|loss|lost|owes?|debt|deficit|down|f[ae]ll|drop"
+    r"|de(?:creas|clin)|shr[aiu]nk|BCE?\b)"
+)
+_WHOLE_THINGS = re.compile(r"(?i)\b(?:round|whole|full|complete|need|requir|at least|left|remain)")
+
+
+@dataclass(frozen=True)
+class Fact:
+    figure: Figure
+    origin: Origin
+    sentence: str = ""  # the words around it
+    about: frozenset[str] = frozenset()  # the terms that say what it is a number of
+    needs_context: bool = False  # if it is short, only a sentence on its subject can be citing it
+    heading: str = ""  # text that may give its unit or scale, as a table's header does
+
+    @property
+    def computed(self) -> bool:
+        return self.origin.kind in COMPUTED
+
+    @property
+    def source_number(self) -> int | None:
+        return self.origin.quote.source.n if self.origin.quote else None
+
+
+@dataclass(frozen=True)
+class Use:
+    """Where a number is used: in a sentence of the answer, or as an input of a calculation."""
+
+    sentence: str
+    question: str
+    about: frozenset[str]
+    cites: Sequence[int] = ()
+    is_input: bool = False
+
+
+def facts_of(figure: Figure, like: Fact) -> list[Fact]:
+    return [replace(like, figure=reading) for reading in every_reading(figure)]
+
+
+def best_fact(figure: Figure, use: Use, facts: Iterable[Fact]) -> Fact | None:
+    """Of the facts that account for the number, the one that it most likely came from."""
+
+    def likelihood(fact: Fact) -> tuple[bool | int, ...]:
+        # A short result that rests on an assumption is not excused by a chance match elsewhere.
+        sound = not fact.origin.assumptions or (figure.is_short and not use.is_input)
+        exact = equals(figure, fact.figure.value)
+        asked = fact.origin.kind == "question"
+        return (
+            sound,
+            exact or fact.computed,
+            exact and asked and use.is_input,
+            fact.computed and (exact or not use.is_input),
+            exact,
+            not fact.origin.assumptions,
+            fact.source_number in use.cites,
+            asked,
+            fact.origin.kind != "tool",
+            len(use.about & fact.about),
+        )
+
+    fitting = [
+        fact
+        for fact in facts
+        if _in_context(figure, use, fact) and any(_fits(r, use, fact) for r in figure.readings)
+    ]
+    return max(fitting, key=likelihood, default=None)
+
+
+def converted(figure: Figure, use: Use, facts: Iterable[Fact]) -> Origin | None:
+    """The number as a fact in another unit, which the model converted in its head."""
+    unit = figure.unit
+    if not unit or unit.kind in ("", "date"):
+        return None
+    for fact in facts:
+        other = fact.figure.unit
+        if other and other != unit and other.kind == unit.kind and _in_context(figure, use, fact):
+            value = other.convert(fact.figure.value, unit)
+            close = not figure.is_short or abs(value - figure.value) <= abs(value) / 20
+            if close and rounds(figure, value) and (value < 0) == (figure.value < 0):
+                label = f"{fact.origin.value} {other.name} in {unit.name}"
+                return Origin("arithmetic", f"{float(value):,.8g}", label, (fact.origin,))
+    return None
+
+
+def _in_context(figure: Figure, use: Use, fact: Fact) -> bool:
+    if use.is_input or not (fact.needs_context and figure.is_short):
+        return True
+    return not use.about or not use.about.isdisjoint(fact.about)
+
+
+def _fits(figure: Figure, use: Use, fact: Fact) -> bool:
+    if not any(_close(figure, value, use, fact) for value in _values(figure, use, fact)):
+        return False
+    return _units_agree(figure, use, fact) and _signs_agree(figure, use, fact)
+
+
+def _values(figure: Figure, use: Use, fact: Fact) -> list[Decimal]:
+    known = fact.figure
+    values = [known.value]
+    if use.is_input and known.scale > 1:  # the model works in millions
+        values.append(known.value / known.scale)
+    if use.is_input and known.unit == SHARE:  # 15% more is 1.15 times, and 15% off is 0.85 times
+        values += [1 + known.value, 1 - known.value]
+    if use.is_input and known.unit == PERCENT:
+        values += [100 + known.value, 100 - known.value]
+    if figure.scale > 1 and figure.text.split()[-1].lower() + "s" in fact.heading:
+        values.append(known.value * figure.scale)  # under a heading such as "in millions"
+    return values
+
+
+def _close(figure: Figure, value: Decimal, use: Use, fact: Fact) -> bool:
+    if equals(figure, value):
+        return True
+    if fact.computed:
+        whole = rounds_to_whole(figure, value) and not use.is_input
+        return rounds(figure, value) or (
+            whole and bool(_WHOLE_THINGS.search(f"{use.sentence} {use.question}"))
+        )
+    if not rounds(figure, value):
+        return False
+    if fact.figure.is_year:
+        return figure.hedge == "period"
+    # By chance alone, some number in the sources rounds to 8. Something more must tie them.
+    same_unit = figure.unit is not None and figure.unit == fact.figure.unit
+    return same_unit or bool(figure.hedge) or not (figure.is_short or figure.is_year)
+
+
+def _units_agree(figure: Figure, use: Use, fact: Fact) -> bool:
+    stated, known = figure.unit, fact.figure.unit
+    if dates.MONTH in (stated, known):
+        return stated == known or known is None
+    if known and known.kind == "date" and not stated:
+        return use.is_input or fact.origin.kind == "question" or "day" in use.question
+    if stated in (PERCENT, SHARE) and not known and not (fact.computed or use.is_input):
+        return fact.origin.kind != "source" or bool(
+            re.search(r"%|cent|share|rat[ei]", fact.heading)
+        )
+    return agree(stated, known)
+
+
+def _signs_agree(figure: Figure, use: Use, fact: Fact) -> bool:
+    if use.is_input or (figure.value < 0) == (fact.figure.value < 0):
+        return True
+    # A difference is often worked out backwards: 5 - 8, and so "3 more".
+    backwards = fact.origin.kind == "calculation" and fact.figure.value < 0
+    return backwards or bool(_BELOW_ZERO.search(f"{use.sentence} {fact.sentence}"))

@@ -1,0 +1,180 @@
+"""Trace each number in an answer to the evidence."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from agent.checks.arithmetic import Sum, find_sums
+from agent.checks.constants import ratio_name
+from agent.checks.facts import Fact, Use, best_fact, converted
+from agent.checks.figures import Figure, read_figures
+from agent.checks.inputs import trace_inputs
+from agent.checks.passage import read_line
+from agent.checks.prose import Answer, Sentence
+from agent.checks.report import Number, Origin
+from agent.checks.rounding import rounds
+from agent.checks.units import unit_at
+from agent.text import terms
+from agent.tools.digits import at_a_glance
+
+# A380, COVID-19, x_1 and km^2 are names; "source 2" and "2 decimal places" are about the answer.
+_NAME_BEFORE = re.compile(
+    r"(?:(?<![\d ]x)(?<!USD|EUR|GBP)(?<=[A-Za-z])|[A-Z]-|\w_\{?|[A-Za-z}]\^\{?-?|\b[Ss]ources? )\Z"
+)
+_ABOUT_THE_ANSWER = re.compile(
+    r" ?(?:decimals?\b|d\.?p\b|significant|s\.f\b|(?:search )?(?:results|sources)\b)|D\b"
+)
+_LIST_ITEM = re.compile(r"(?m)^(?:[-*+•]|\d+[.)]) ")
+_ASKS_FOR_A_NUMBER = re.compile(r"(?i)\bhow (?:many|much|long|far|old|fast|tall|high|big)\b")
+_IN_ONE = re.compile(r"(?: (?:in|to) (?:an?|one|1|each|every)| per|/)")
+
+
+@dataclass(frozen=True)
+class Traced:
+    figure: Figure
+    sentence: Sentence
+    origin: Origin | None
+    contradiction: str = ""  # why the number is wrong, where that is known
+
+    @property
+    def number(self) -> Number:
+        start, end = (self.sentence.start + at for at in (self.figure.start, self.figure.end))
+        text = self.sentence.text[self.figure.start : self.figure.end]
+        return Number(start, end, text, self.origin)
+
+    @property
+    def doubtful(self) -> bool:
+        return self.origin is None or bool(self.origin.assumptions)
+
+
+def trace_numbers(answer: Answer, question: str, evidence: Sequence[Fact]) -> list[Traced]:
+    facts = list(evidence)  # joined by what the answer works out as it goes
+    traced: list[Traced] = []
+    asked = frozenset(terms(question))
+    for sentence in answer.sentences:
+        use = Use(sentence.prose, question, read_line(sentence.prose).terms | asked, sentence.cites)
+        for each in _trace_sentence(sentence, use, facts):
+            if each.origin or not _counts_the_list(each, answer):
+                traced.append(each)
+    # "One of the two rivers" is a turn of phrase. "Seven", in reply to "how many", is a claim.
+    in_words = _ASKS_FOR_A_NUMBER.search(question) and all(t.figure.spelled for t in traced)
+    return [each for each in traced if not each.figure.spelled or _is_stated(each, bool(in_words))]
+
+
+def _trace_sentence(sentence: Sentence, use: Use, facts: list[Fact]) -> Iterator[Traced]:
+    text = sentence.prose
+    figures = [figure for figure in read_figures(text) if _is_claim(figure, text)]
+    sums = list(find_sums(text, figures))
+    done: dict[Figure, Traced] = {}
+    for figure in figures:
+        if figure in done:
+            continue
+        traced = Traced(figure, sentence, _origin(figure, use, facts, len(figures) > 1))
+        for each in sums:
+            if figure in each.stated:
+                traced = _checked(traced, each, done, use, facts)
+            elif figure in each.operands and not (traced.origin or traced.contradiction):
+                traced = replace(traced, origin=_as_input(figure, each, use, facts))
+        done[figure] = traced
+        # "1,946.7 km (1,210 miles)": the answer may go on to use what it has established.
+        if traced.origin and (traced.origin.kind == "arithmetic" or figure.unit):
+            facts += [Fact(reading, traced.origin) for reading in figure.readings]
+    yield from done.values()
+
+
+def _origin(figure: Figure, use: Use, facts: Sequence[Fact], in_company: bool) -> Origin | None:
+    if fact := best_fact(figure, use, facts):
+        return fact.origin
+    if origin := converted(figure, use, facts):
+        return origin
+    parts = [_origin(part, use, facts, False) for part in figure.parts]
+    if parts and all(parts):
+        return max(filter(None, parts), key=lambda origin: len(origin.assumptions))
+    if figure.unit:  # "60 minutes in an hour"
+        per = _IN_ONE.match(use.sentence, unit_at(use.sentence, figure.end)[1])
+        large = unit_at(use.sentence, per.end())[0] if per else None
+        if large and (name := ratio_name(figure, figure.unit, large)):
+            return Origin("constant", figure.text, name)
+    if not in_company:
+        return None
+    if figure.value == 1 and (figure.unit or re.match(r" [A-Z]{3}\b", use.sentence[figure.end :])):
+        return Origin("constant", figure.text, "one unit")  # "1 mile is 1.609 km"
+    used = (origin for fact in facts if fact.computed for origin in fact.origin.inputs)
+    return next((o for o in used if o.kind == "constant" and o.value == figure.text), None)
+
+
+def _as_input(figure: Figure, written: Sum, use: Use, facts: Sequence[Fact]) -> Origin:
+    use = replace(use, question=f"{use.question} {use.sentence}", sentence=written.expression)
+    origins = [fact.origin for fact in trace_inputs([figure], use, facts)]
+    return max(origins, key=lambda origin: len(origin.assumptions))
+
+
+def _checked(
+    traced: Traced, written: Sum, done: dict[Figure, Traced], use: Use, facts: Sequence[Fact]
+) -> Traced:
+    """A number on the right of an equals sign, against the sum on its left."""
+    figure, found = traced.figure, traced.origin
+    inputs = tuple(
+        done[operand].origin or Origin("assumption", operand.text, "the model's own")
+        for operand in written.operands
+    )
+    worked = Origin("arithmetic", at_a_glance(written.value), written.expression, inputs)
+    by_a_tool = found is not None and found.kind in ("calculation", "conversion")
+    is_first = figure == written.stated[0]
+    if is_first and _states(figure, written, use):
+        return traced if by_a_tool and not traced.doubtful else replace(traced, origin=worked)
+    if len(written.stated) > 1:  # one step of a longer working
+        if not found and written.stated_value and _near(written.stated_value, written.value):
+            return replace(traced, origin=worked)
+        return traced
+    # The operands on show may be rounded, while the tool had them in full.
+    if not written.firm or (by_a_tool and _near(figure.value, written.value)):
+        return traced
+    return replace(traced, origin=None, contradiction=f"{written.expression} is {worked.value}")
+
+
+def _states(figure: Figure, written: Sum, use: Use) -> bool:
+    result = Figure(0, 0, "", written.value)
+    if figure.scale > 1 and all(operand.scale == 1 for operand in written.operands):
+        result = result.also(written.value * figure.scale, figure.scale, None)  # 2 + 3 = 5 million
+    if figure.unit:  # 2 hours × 60 = 120 minutes is a sum; 30 minutes × 4 = 2 hours converts too
+        units = {o.unit for o in written.operands if o.unit and o.unit.kind == figure.unit.kind}
+        for unit in units - {figure.unit}:
+            result = result.also(unit.convert(written.value, figure.unit), Decimal(1), None)
+    worked = Origin("arithmetic", "", "")
+    return (
+        best_fact(figure, use, [Fact(reading, worked) for reading in result.readings]) is not None
+    )
+
+
+def _near(one: Decimal, other: Decimal) -> bool:
+    return abs(one - other) <= abs(other) / 100
+
+
+def _is_claim(figure: Figure, text: str) -> bool:
+    is_name = _NAME_BEFORE.search(text, max(0, figure.start - 9), figure.start)
+    on_the_hour = figure.text == "00" and text[figure.start - 1] == ":"
+    about_the_answer = figure.is_short and _ABOUT_THE_ANSWER.match(text, figure.end)
+    return not (is_name or on_the_hour or about_the_answer)
+
+
+def _counts_the_list(traced: Traced, answer: Answer) -> bool:
+    """As in "Here are 3 facts:", followed by three items."""
+    sentence = traced.sentence
+    if not sentence.prose.rstrip("*_").endswith(":"):
+        return False
+    return rounds(traced.figure, Decimal(len(_LIST_ITEM.findall(answer.text, sentence.end))))
+
+
+def _is_stated(traced: Traced, asked_for: bool) -> bool:
+    figure, text = traced.figure, traced.sentence.prose
+    if traced.contradiction:
+        return True
+    if not re.match(r"(?i)(?!an? |half|quarter|pair|couple|dozen)\w", figure.text):
+        return False
+    if re.search(r"(?i)(?:th|first|second|third|[ps]led?s?|bled?s?|ice|once)\Z", figure.text):
+        return False
+    if re.search(r"(?i)\b(?:the|these|those|no|any) \Z", text[: figure.start]):
+        return False
+    return figure.value > 10 or (asked_for and not text.startswith(" of", figure.end))

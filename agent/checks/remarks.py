@@ -1,0 +1,30 @@
+"""Tell sentences that claim nothing about the world: greetings, apologies, offers, questions."""
+
+import re
+
+_LEAD_IN = re.compile(
+    r"(?i)(?:[\W_]|(?:unfortunately|however|but|so|sadly|well|oh|hi|hello|hey|ok(?:ay)?|sure"
+    r"|of course|certainly|great|(?:I'm |I am )?(?:sorry|afraid)|I apologi[sz]e)\b)*"
+)
+_NOT = r"(?: ?not|n't)"
+_FORMS = [
+    r"(?:there|everyone|again)?\W*\Z",
+    r"(?:good (?:morning|afternoon|evening|night)|(?:good)?bye|no problem|my pleasure)\b",
+    r"(?:thanks?|you(?:'re| are) welcome|(?:nice|glad|happy) to|have a (?:nice|good|great))\b",
+    r"(?:let me know|feel free|please|if you (?:have|need|want|would)|(?:just )?ask (?:me|away))\b",
+    r"try (?:again|asking|rephrasing|other)\b",
+    rf"I(?:'m|'d| am| hope| can| cannot| (?:could|do|did|was|have){_NOT}| was unable)\b",
+    r"I (?:found|have) no(?:thing)?\b",
+    r"(?:\w+ ){0,2}(?:sources?|search(?:es)?|results|passages?|page|file|text) "
+    rf"(?:(?:do|does|did){_NOT}|failed|(?:found|returned) no(?:thing)?)\b",
+    r"(?:there (?:is|was) )?no (?:\w+ )?(?:information|results?|sources?)\b",
+    r".*\?\W*\Z",
+]
+_REMARK = re.compile("|".join(_FORMS), re.IGNORECASE)
+# "I could not find it, but it is Paris" does claim something.
+_GOES_ON = re.compile(r"(?i)\b(?:but|think|believe|sure|confirm)\b.{0,200}\b(?:is|was|are|were)\b")
+
+
+def is_remark(sentence: str) -> bool:
+    rest = _LEAD_IN.sub("", sentence.replace("’", "'"), count=1)
+    return bool(_REMARK.match(rest)) and not _GOES_ON.search(rest)
