@@ -1,20 +1,17 @@
 """The calculator: tokens.py splits the text, parser.py reads it, arithmetic.py does the sums."""
 
 import re
-import threading
-import time
 from decimal import Decimal
 from fractions import Fraction
 
 from agent.tools import digits
 from agent.tools.base import ToolError, ToolResult, tool
-from agent.tools.calculator.arithmetic import fraction
+from agent.tools.calculator.arithmetic import calculation, fraction
 from agent.tools.calculator.parser import Parser
 from agent.tools.calculator.terms import Term
 from agent.tools.calculator.tokens import tokenize
 
 MAX_LENGTH = 4000
-MAX_SECONDS = 0.5
 LONGEST_READING = 240
 NOTES = {
     "days": "dates are subtracted in days",
@@ -23,9 +20,6 @@ NOTES = {
     "stdev": "of a sample; pstdev is for a population",
     "variance": "of a sample; pvariance is for a population",
 }
-
-# mpmath keeps its precision and its caches in shared state, and tools run in parallel threads.
-_lock = threading.Lock()
 
 
 @tool
@@ -54,13 +48,12 @@ def _read(expression: str) -> tuple[Term, list[str]]:
     tokens = tokenize(expression)
     if len(tokens) == 1:
         raise ToolError("The expression is empty. Give one such as (3 + 4) * 2.")
-    deadline = time.thread_time() + MAX_SECONDS
-    parser = Parser(tokens, "ln", deadline)
+    parser = Parser(tokens, "ln")
     try:
-        with _lock:
+        with calculation():
             term = parser.expression()
             # log is base e to a programmer and base 10 at school. In log(8)/log(2) either will do.
-            other = Parser(tokens, "log10", deadline).expression() if parser.assumed_log else term
+            other = Parser(tokens, "log10").expression() if parser.assumed_log else term
     except ZeroDivisionError:
         raise ToolError("Division by zero is undefined. Check the divisor.") from None
     except ValueError:

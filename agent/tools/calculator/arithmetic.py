@@ -2,7 +2,10 @@
 
 import math
 import operator
-from collections.abc import Callable
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -10,11 +13,12 @@ from typing import Any
 
 from agent.tools.base import ToolError
 
+MAX_SECONDS = 0.4
 MAX_DIGITS = 10_000  # no value may be above 10^10000 or, zero aside, below 10^-10000
 MAX_BITS = int(MAX_DIGITS * math.log2(10)) + 1
 WORKING_DIGITS = 300
 TRUSTED_DIGITS = 30  # an Estimate with fewer correct digits is refused
-SHORT_DIGITS = 60
+SHORT_DIGITS = 60  # the longest decimal that an Estimate can be recognised as
 
 OUT_OF_RANGE = (
     f"A value is too large or too small: the limits are 10^{MAX_DIGITS} and 10^-{MAX_DIGITS}. "
@@ -32,6 +36,23 @@ class Estimate:
 
 Number = Fraction | Estimate
 
+_lock = threading.Lock()
+_deadline = math.inf
+
+
+@contextmanager
+def calculation() -> Iterator[None]:
+    """One at a time, since mpmath's state is shared between threads, and each on a time limit."""
+    global _deadline
+    with _lock:
+        _deadline = time.thread_time() + MAX_SECONDS
+        yield
+
+
+def _check_time() -> None:
+    if time.thread_time() > _deadline:
+        raise ToolError("The expression takes too long. Split it into steps.")
+
 
 @cache
 def mp() -> Any:
@@ -45,6 +66,7 @@ def mp() -> Any:
 
 def estimate(function: Callable[..., Any], *numbers: Number) -> Number:
     """Apply an mpmath function, and find the error by nudging each argument by its own."""
+    _check_time()
     given = [_as_estimate(number) for number in numbers]
     values = [number.value for number in given]
     value = function(*values)
@@ -98,6 +120,7 @@ def _binary_fraction(value: Any) -> Fraction:
 
 def bounded(number: Fraction) -> Number:
     """A fraction that has grown too long to be quick goes on as an Estimate."""
+    _check_time()
     if _bits(number) <= MAX_BITS:
         return number
     return estimate(operator.pos, number)

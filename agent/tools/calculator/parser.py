@@ -11,7 +11,6 @@ Where people disagree about what a form means, as with 6/2(1+2), the rule refuse
 """
 
 import re
-import time
 from fractions import Fraction
 
 from agent.tools.base import ToolError
@@ -38,10 +37,9 @@ def ambiguous(what: str, first: str, second: str) -> ToolError:
 
 
 class Parser:
-    def __init__(self, tokens: list[Token], log: str, deadline: float) -> None:
+    def __init__(self, tokens: list[Token], log: str) -> None:
         self.tokens, self.position = list(tokens), 0
         self.log = log  # the function that a plain log(x) is taken for
-        self.deadline = deadline
         self.depth = 0
         self.in_angle = False
         self.assumed_log = False
@@ -128,8 +126,8 @@ class Parser:
 
     def signed(self) -> Term:
         self.depth += 1
-        if self.depth > MAX_DEPTH or time.thread_time() > self.deadline:
-            raise ToolError("The expression is too deep or too heavy. Split it into steps.")
+        if self.depth > MAX_DEPTH:
+            raise ToolError("The expression is nested too deeply. Split it into steps.")
         if sign := self.take("+", "-"):
             term = terms.negative(self.signed()) if sign.kind == "-" else self.signed()
         else:
