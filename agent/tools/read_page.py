@@ -7,11 +7,13 @@ from urllib.parse import unquote, urlsplit
 from agent.events import Source
 from agent.settings import Settings
 from agent.tools.base import ToolContext, ToolError, ToolResult, tool
-from agent.tools.documents import MAX_BYTES, SUFFIXES, excerpt, parse
+from agent.tools.documents import MAX_BYTES, SUFFIXES, Document, excerpt, parse
 from agent.tools.web.addresses import known_spellings
 from agent.tools.web.fetch import Download, NotFound, fetch
 from agent.tools.web.identity import user_agent
 
+MAX_HTML_MB = 8  # HTML takes many times its size in memory to read
+MAX_TITLE = 120
 # Media types that say nothing about what was sent.
 VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "application/download")
 OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -39,14 +41,13 @@ def read_page(url: str, query: str = "", *, context: ToolContext) -> ToolResult:
     if not spellings:
         raise ToolError(
             "Only an http or https address that the user typed, or a search result's own address, "
-            "can be opened. Search for the page, or ask the user for its address."
+            "can be opened. Search for the page, or ask the user for its full address."
         )
     page = _download(spellings, context.settings)
     address = urlsplit(page.url)
     path = PurePosixPath(unquote(address.path))
-    name = f"{path.stem or 'index'}{_suffix(page, path.suffix.lower())}"
-    document = parse(name, page.data, page.charset)
-    title = document.title or f"{address.netloc}{path}".rstrip("/.")
+    document = _document(page, path)
+    title = (document.title or f"{address.netloc}{path}".rstrip("/."))[:MAX_TITLE]
     return excerpt(document, query, Source(kind="web", title=title, passage="", url=page.url))
 
 
@@ -57,6 +58,20 @@ def _download(spellings: list[str], settings: Settings) -> Download:
         if len(spellings) == 1:
             raise
         return _download(spellings[1:], settings)
+
+
+def _document(page: Download, path: PurePosixPath) -> Document:
+    suffix = _suffix(page, path.suffix.lower())
+    if suffix not in (".html", ".htm"):
+        return parse(f"{path.stem[:MAX_TITLE] or 'page'}{suffix}", page.data, page.charset)
+    if len(page.data) > MAX_HTML_MB * 2**20:
+        raise ToolError(f"The page is larger than {MAX_HTML_MB} MB. Try another source.")
+    try:
+        return parse("page.html", page.data, page.charset)
+    except ToolError:
+        raise ToolError(
+            "The page has no readable text; it may need JavaScript. Try another source."
+        ) from None
 
 
 def _suffix(page: Download, in_address: str) -> str:

@@ -16,7 +16,7 @@ WIKIPEDIA = Backend("Wikipedia", wikipedia.search, safe=True, dated=False)
 def search_web(
     query: str, num_results: int = 5, recency: Recency | None = None, *, context: ToolContext
 ) -> ToolResult:
-    """Search the web for facts or news. Not for arithmetic."""
+    """Search the web for facts or news. Not for maths."""
     backends = [*_web_backends(context.settings, recency), WIKIPEDIA]
     return search(backends, Query(_checked(query), recency), num_results, context)
 

@@ -56,7 +56,8 @@ def _through_cache(backends: Sequence[Backend], query: Query, context: ToolConte
     # A query may quote an attached file, and a cache hit would tell others that it was asked.
     if context.files:
         return _first_with_results(backends, query, settings)
-    key = (tuple(backends), query.text.casefold(), query.recency, settings)
+    sites = (settings.searxng_url, settings.wikipedia_url, settings.wikipedia_language)
+    key = (tuple(backends), sites, query.text.casefold(), query.recency)
     outcome, age = cache.get(key, lambda: _first_with_results(backends, query, settings))
     if age is None or not outcome.backend:
         return outcome

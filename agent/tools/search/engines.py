@@ -1,55 +1,44 @@
 """Public search engines, read by the ddgs package. They need no key.
 
-Each is asked on its own, because ddgs keeps only the last error of a group.
+Each engine is called directly. `DDGS().text` keeps only the last engine's error, reports a block
+as "No results found", and loses a page of news when one story has no summary.
 """
 
+import os
 from functools import partial
 
 from agent.settings import Settings
-from agent.tools.search.backend import (
-    MAX_RESULTS,
-    Backend,
-    BackendError,
-    Found,
-    Query,
-    web_results,
-)
+from agent.tools.search.backend import Backend, BackendError, Found, Query, web_results
 from agent.tools.web.deadline import before
 
 REQUEST_SECONDS = 5
 
 
 def _search(category: str, engine: str, query: Query, _: Settings, deadline: float) -> Found:
-    from ddgs import DDGS
     from ddgs.engines import ENGINES
-    from ddgs.exceptions import DDGSException, TimeoutException
+    from ddgs.exceptions import TimeoutException
 
-    # Asked for an engine that it has dropped, ddgs would use all the others, safe or not.
     if engine not in ENGINES[category]:
         raise BackendError("is not offered by the installed ddgs")
-    client = DDGS(timeout=REQUEST_SECONDS)
-    ask = partial(
-        client.news if category == "news" else client.text,
-        query.text,
-        backend=engine,
-        safesearch="on",
-        timelimit=query.recency and query.recency[0],
-        max_results=MAX_RESULTS,
-    )
+    period = query.recency[0] if query.recency else None  # d, w, m or y
     try:
-        rows = before(deadline, ask)
-    except TimeoutException:
+        client = ENGINES[category][engine](os.environ.get("DDGS_PROXY"), REQUEST_SECONDS)
+        rows = before(
+            deadline, lambda: client.search(query.text, safesearch="on", timelimit=period)
+        )
+    except (TimeoutException, TimeoutError):
         raise TimeoutError from None
-    except DDGSException as error:
+    except Exception as error:  # a page that is not the expected one breaks a parser in any way
         if str(error).startswith(("ConnectError", "DNSError")):
-            raise BackendError("could not be reached") from None
-        rows = []
+            raise BackendError("could not be reached") from error
+        raise BackendError("sent no readable page, and may have blocked the search") from error
+    if rows is None:  # any status but 200
+        raise BackendError("blocked the search or is out of order")
     found = web_results(
         (row["title"], row.get("href") or row.get("url"), row["body"], row.get("date"))
-        for row in rows
+        for row in map(vars, rows)
     )
-    if not found.sources:
-        # ddgs raises the same error for an empty page of results as for HTTP 403 or 429.
+    if not found.sources:  # a robot check looks like a page without results
         raise BackendError("either blocked the search or found nothing")
     return found
 

@@ -1,13 +1,13 @@
 """Search Wikipedia: find the articles, then the passages of the best ones that match."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from agent.events import Source
 from agent.settings import Settings
-from agent.text import STOP_WORDS, terms
-from agent.tools.passages import split_passages
-from agent.tools.search.article import best_passages, meanings
+from agent.text import STOP_WORDS, words
+from agent.tools.search.article import best_passages, meanings, opening, question_words
 from agent.tools.search.backend import BackendError, Found, Query
 from agent.tools.search.wiki_api import Wiki
 from agent.tools.web.addresses import is_web_url
@@ -15,7 +15,6 @@ from agent.tools.web.addresses import is_web_url
 MAX_ARTICLES = 5
 MAX_MEANINGS = 8
 MAX_TITLES = 20  # the most that the API gives introductions for
-INTRODUCTION_SIZE = 400
 
 
 @dataclass(frozen=True)
@@ -29,71 +28,70 @@ class Page:
 
 def search(query: Query, settings: Settings, deadline: float) -> Found:
     wiki = Wiki(settings, deadline)
-    # Words only: to the wiki, "User:", "-word" and "?" are commands.
-    parts = re.split(r'[\s:"?!*~|\\()]+', query.text)
-    words = [word for part in parts if (word := part.strip("-,.;'"))]
-    pages = _find(wiki, query.text, words)
-    if pages and pages[0].ambiguous:
-        return _disambiguate(wiki, pages[0], pages[1:])
-    articles = [page for page in pages if not page.ambiguous][:MAX_ARTICLES]
+    pages = _find(wiki, query.text)
+    if not pages:
+        return Found()
+    first = pages[0]
+    if first.ambiguous:
+        return _disambiguate(wiki, first, pages[1:])
     # Reading an article takes a request, and Wikipedia allows only 10 a minute without a contact.
     to_read = 2 if settings.contact or settings.wikipedia_url else 1
     sources: list[Source] = []
     notes = []
-    for place, page in enumerate(articles):
-        passages = []
+    for place, page in enumerate(page for page in pages if not page.ambiguous):
+        wanted = question_words(query.text, (page.title, *page.redirected_from))
+        chosen = _opening(page, wanted)
         if place < to_read:
             try:
-                names = (page.title, *page.redirected_from)
-                passages = best_passages(_html(wiki, page), names, query.text)
+                passages = best_passages(_html(wiki, page), page.title, page.introduction, wanted)
+                chosen = [_source(page, *passage) for passage in passages]
             except (BackendError, TimeoutError) as error:
                 why = str(error) or "did not answer in time"
                 notes.append(f"Wikipedia {why}. Only the start of “{page.title}” was read.")
-        chosen = [_source(page, *passage) for passage in passages]
-        # The opening says what the subject is, which a passage from further down takes as known.
-        if not any(page.introduction[:40] in source.passage for source in chosen):
-            chosen += _opening(page)
-        sources += chosen[:1] if place else chosen
-    text = "".join(
-        f"“{name}” redirects to “{page.title}”."
-        for page in articles[:1]
-        for name in page.redirected_from[:1]
-    )
+        sources += chosen if page is first else chosen[:1]
+    text = " ".join(f"“{name}” redirects to “{first.title}”." for name in first.redirected_from)
     return Found(tuple(sources), text, tuple(notes))
 
 
-def _find(wiki: Wiki, text: str, words: list[str]) -> list[Page]:
+def _find(wiki: Wiki, text: str) -> list[Page]:
     """The wiki wants every word to match, so ask for less each time that it finds nothing."""
-    key_words = [word for word in words if word.lower() not in STOP_WORDS]
-    pages = _search(wiki, words)
-    if not pages and key_words != words:
+    # Words only: to the wiki, "User:", "-word" and "?" are commands.
+    parts = re.split(r'[\s:"?!*~|\\()]+', text)
+    every = [word for part in parts if (word := part.strip("-,.;'"))]
+    key_words = [word for word in every if word.lower() not in STOP_WORDS]
+    pages = _search(wiki, every)
+    if not pages and key_words != every:
         pages = _search(wiki, key_words)
     if not pages:
-        return _named(wiki, [text, *_phrases(words)])
-    asked = terms(text)
-    pages.sort(key=lambda page: terms(page.title) != asked)
-    if not any(set(terms(page.title)) <= set(asked) for page in pages):
+        return _named(wiki, [text, *_phrases(every)])
+    # A list of meanings is no use when the query has more words that settle which is meant.
+    asked = set(words(" ".join(key_words)))
+    pages.sort(key=lambda page: page.ambiguous and not asked <= set(words(page.title)))
+    pages.sort(key=lambda page: page.title.casefold() != text.casefold())
+    if not any(set(words(page.title)) <= set(words(text)) for page in pages):
         # No title was recognised, but the query may be another name for an article.
-        pages = _named(wiki, [text]) + pages
-    return [page for i, page in enumerate(pages) if page.url not in {p.url for p in pages[:i]}]
+        with suppress(BackendError, TimeoutError):
+            named = _named(wiki, [text])
+            return named + [page for page in pages if page.url not in {n.url for n in named}]
+    return pages
 
 
-def _search(wiki: Wiki, words: list[str]) -> list[Page]:
-    if not words:
+def _search(wiki: Wiki, terms: list[str]) -> list[Page]:
+    if not terms:
         return []
     return _pages(
         wiki,
         generator="search",
-        gsrsearch=" ".join(words),
+        gsrsearch=" ".join(terms),
         gsrwhat="text",
-        gsrlimit=MAX_ARTICLES + 1,
+        gsrlimit=MAX_ARTICLES,
         gsrenablerewrites=1,  # corrects spelling
     )
 
 
-def _phrases(words: list[str]) -> list[str]:
+def _phrases(terms: list[str]) -> list[str]:
     """Runs of words that could be a title: names first, then the longest."""
-    runs = [words[i : i + n] for n in (4, 3, 2, 1) for i in range(len(words) - n + 1)]
+    runs = [terms[i : i + n] for n in (4, 3, 2, 1) for i in range(len(terms) - n + 1)]
     runs = [run for run in runs if STOP_WORDS.isdisjoint({run[0].lower(), run[-1].lower()})]
     runs.sort(key=lambda run: not (run[0][0].isupper() and run[-1][0].isupper()))
     return [" ".join(run) for run in runs]
@@ -152,13 +150,12 @@ def _disambiguate(wiki: Wiki, page: Page, others: list[Page]) -> Found:
     return Found(tuple(source for article in articles for source in _opening(article)), text)
 
 
-def _opening(page: Page) -> list[Source]:
-    return [
-        _source(page, text) for text in split_passages(page.introduction, INTRODUCTION_SIZE)[:1]
-    ]
+def _opening(page: Page, wanted: str = "") -> list[Source]:
+    text, _ = opening(page.introduction, wanted)
+    return [_source(page, text)] if text else []
 
 
-def _source(page: Page, passage: str, section: str | None = None) -> Source:
+def _source(page: Page, passage: str, location: str | None = None) -> Source:
     return Source(
-        kind="wikipedia", title=page.title, passage=passage, url=page.url, location=section
+        kind="wikipedia", title=page.title, passage=passage, url=page.url, location=location
     )

@@ -131,7 +131,7 @@ def _read(url: str, response: HTTPResponse, max_bytes: int) -> Download:
         )
     if status not in (200, 203):
         raise ToolError(f"The site did not send the page (HTTP {status}). {ELSEWHERE}")
-    too_large = ToolError(f"The page is larger than {max_bytes // 10**6} MB. {ELSEWHERE}")
+    too_large = ToolError(f"The page is larger than {max_bytes // 2**20} MB. {ELSEWHERE}")
     if (response.length_remaining or 0) > max_bytes:
         raise too_large
     data = bytearray()

@@ -24,4 +24,5 @@ def is_public(address: str) -> bool:
 def may_connect(host: str, port: int, addresses: Iterable[str], allow_hosts: Iterable[str]) -> bool:
     """A host must be allowed by name, or have none but public addresses."""
     names = {host, host.strip("[]"), f"{host}:{port}"}
-    return not names.isdisjoint(allow_hosts) or all(map(is_public, addresses))
+    allowed = {entry.split("://")[-1].rstrip("/") for entry in allow_hosts}
+    return bool(names & allowed) or all(map(is_public, addresses))
