@@ -25,7 +25,7 @@ def read_columns(names: Sequence[str], rows: Sequence[Row], mark: str) -> tuple[
     proven: list[set[str]] = []
     for index, name in enumerate(names):
         cells = {row.cell(index) for row in rows} if index < MAX_NUMERIC_COLUMNS else set()
-        filled = sorted((cell for cell in cells if not is_missing(cell)), key=len)
+        filled = [cell for cell in cells if not is_missing(cell)]
         sample = [row.cell(index) for row in rows[:: len(rows) // _SAMPLE + 1]] if filled else []
         column = _classify(index, name, [c for c in sample if not is_missing(c)] or filled)
         kinds.append(column)
@@ -50,7 +50,13 @@ def _classify(index: int, name: str, cells: list[str]) -> Column:
     names_things = len(digits) == len(numbers) > 0 and (
         (_IDENTIFIER.fullmatch(heading) and not _COUNT.search(heading))
         or name.endswith("#")
+        or _is_run_of_years(digits)
         or sum(bool(re.match(r"0\d", cell)) for cell in digits) * 10 > len(digits)
         or (_YEAR.search(heading) and all(map(is_year, digits)) and "per" not in heading.split())
     )
     return Column(index, name, "identifier" if names_things else "quantity")
+
+
+def _is_run_of_years(cells: list[str]) -> bool:
+    years = {int(cell[:4]) for cell in cells} if all(map(is_year, cells)) else set()
+    return len(years) > 2 and max(years) - min(years) == len(years) - 1

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from agent.tools.documents.document import Document
 from agent.tools.documents.layout import Origin, read_grid
@@ -32,13 +32,16 @@ def _separator(text: str) -> str:
     """The one that gives the most rows of equal width. `csv.Sniffer` is misled by titles."""
     sample = [line for line in islice(_lines(text[:100_000]), 200) if line.strip()]
     cells = [line.strip() for line in sample]
-    if cells and "," not in cells[0] and all(map(read_number, cells[1:])):
+    heading = list(takewhile(lambda cell: not read_number(cell), cells))
+    numbers = cells[len(heading) :]
+    one_name = heading and not re.search(r"[,;|\t]", heading[-1])
+    if one_name and numbers and all(map(read_number, numbers)):
         return _NO_SEPARATOR  # one column, of numbers such as 4,50
 
     def agreement(separator: str) -> int:
         rows = csv.reader(sample, delimiter=separator, skipinitialspace=True)
         widths = Counter(len(row) for row in rows)
-        if widths.pop(1, 0) > 4 * widths.total():
+        if widths.pop(1, 0) > 4 * widths.total():  # a stray one, in a single column
             return 0
         return max(widths.values(), default=0)
 

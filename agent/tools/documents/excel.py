@@ -12,7 +12,7 @@ from zipfile import ZipFile
 
 from agent.tools.documents.document import Document, Part, one_line
 from agent.tools.documents.layout import Origin, read_grid
-from agent.tools.documents.limits import MAX_UNPACKED_BYTES
+from agent.tools.documents.limits import MAX_UNPACKED_BYTES, check_characters
 from agent.tools.documents.numbers import UNSAVED_FORMULA
 from agent.tools.documents.office import check_archive
 
@@ -36,6 +36,7 @@ def read_excel(data: bytes) -> Document:
             name = one_line(sheet.title) + " (hidden)" * (sheet.sheet_state != "visible")
             grid = _grid(sheet, typed[sheet.title] if has_formulas else None, stale)
             parts += read_grid(grid, Origin(f"sheet {name}", name, mark="."))
+            check_characters(Document(tuple(parts)).size)
     return Document(tuple(parts))
 
 
@@ -53,8 +54,7 @@ def _grid(sheet: Any, formulas: Any, stale: bool) -> Iterator[list[str]]:
             missing = saved.value is None and saved.data_type != "str"  # "str": it gave ""
             if typed.data_type == "f" and (missing or (stale and saved.value == 0)):
                 texts[index] = UNSAVED_FORMULA
-        # A sheet does not store a row's empty last cells; a lone cell still has neighbours.
-        yield [*texts, ""]
+        yield [*texts, ""]  # a sheet leaves out a row's last cells when they are empty
 
 
 def _text(cell: Any) -> str:

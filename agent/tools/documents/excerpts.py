@@ -70,7 +70,8 @@ def excerpt(document: Document, query: str, source: Source) -> ToolResult:
     for part, row in hits:
         matching.setdefault(part, []).extend([row] if row else [])
     if passages := _whole(document, query, matching):
-        text, summary = "This is the whole document.", "whole document"
+        text = f"This is {'all the readable text' if document.warning else 'the whole document'}."
+        summary = "all passages"
     else:
         selection = _best(document, query, hits, matching) if hits else _spread(document)
         passages = list(selection.passages())

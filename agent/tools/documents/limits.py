@@ -6,6 +6,7 @@ MAX_UNPACKED_BYTES = 100 * MB
 MAX_MARKUP_BYTES = 25 * MB  # Word and PowerPoint XML is held as a tree, many times its own size
 MAX_PAGES = 5_000
 MAX_CELLS = 5_000_000
+MAX_CHARACTERS = 30_000_000
 
 
 class UnreadableError(Exception):
@@ -19,3 +20,8 @@ def too_large(what: str) -> UnreadableError:
 def check_cells(count: int) -> None:
     if count > MAX_CELLS:
         raise too_large(f"it has more than {MAX_CELLS:,} table cells")
+
+
+def check_characters(count: int) -> None:
+    if count > MAX_CHARACTERS:
+        raise too_large(f"it has more than {MAX_CHARACTERS:,} characters")

@@ -26,6 +26,9 @@ _DIGITS = {
     for mark, group in (".,", ",.")
 }
 _PLAIN = re.compile(r"-?\d{1,30}(?:\.(?:\d{1,2}|\d{4,30}))?", re.ASCII)
+_NOT_A_UNIT = re.compile(  # 3 May, 5 pm, 4th
+    r"(?i)(?:jan|feb|apr|aug|sep|oct|nov|dec)[a-z]*|mar(?:ch)?|may|june?|july?|[ap]m|st|nd|rd|th"
+)
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 
 
@@ -59,7 +62,7 @@ def read_number(cell: str) -> Number | None:
     if len(cell) > 50 or re.search(r"\d[²³¹⁰-⁹]", cell):  # a power or a footnote is no digit
         return None
     match = _CELL.fullmatch(unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY))
-    if not match:
+    if not match or _NOT_A_UNIT.fullmatch(match["unit"] or ""):
         return None
     signs = match["before"] + match["sign"] + match["close"] + match["after"]
     if signs not in ("", "+", "-", "()"):

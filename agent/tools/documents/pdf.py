@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from agent.tools.documents.document import Document, Passage, one_line, prose
-from agent.tools.documents.limits import MAX_BYTES, MAX_PAGES, UnreadableError, too_large
+from agent.tools.documents.limits import MAX_PAGES, UnreadableError, check_characters, too_large
 from agent.tools.documents.plain import unwrap
 
 _PDFIUM = threading.Lock()  # PDFium must never run on two threads at once, even for two files
@@ -27,8 +27,7 @@ def read_pdf(data: bytes) -> Document:
                 if _is_picture(page, pages[-1]):
                     scanned.append(index + 1)
             size += len(pages[-1])
-            if size > MAX_BYTES:
-                raise too_large(f"it has more than {MAX_BYTES:,} characters")
+            check_characters(size)
     if scanned and all(n in scanned or not text.strip() for n, text in enumerate(pages, 1)):
         raise UnreadableError(
             "is scanned: its pages are images with no text layer. "
@@ -36,7 +35,7 @@ def read_pdf(data: bytes) -> Document:
         )
     passages: list[Passage] = []
     for number, text in enumerate(pages, 1):
-        # PDFium marks a hyphen that splits a word, and leaves ligatures such as ﬁ as they are.
+        # Nobody types a ligature such as ﬁ in a query.
         text = re.sub("[ﬀ-ﬆ]", lambda found: unicodedata.normalize("NFKC", found[0]), text)
         passages += prose(unwrap(text), f"page {number}")
     listed = ", ".join(map(str, scanned[:10])) + " and more" * (len(scanned) > 10)

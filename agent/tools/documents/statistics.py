@@ -67,7 +67,7 @@ def describe(table: Table, column: Column, rows: Sequence[Row], where: str = "")
     with localcontext(_EXACT):
         if ambiguous and len(column.marks) > 1:
             figures = (
-                f"{subject} is ambiguous, because {ambiguous} (among others) can be read two ways: "
+                f"{subject} is ambiguous, because {ambiguous} can be read two ways: "
                 f"the total is {sum(values['.']):f} with a decimal point but "
                 f"{sum(values[',']):f} with a decimal comma, so ask the user which is meant"
             )
@@ -107,9 +107,9 @@ def _figures(table: Table, rows: list[Row], values: list[Decimal], unit: str) ->
     if doubtful:
         rest = total - sum(values[index] for index in doubtful)
         names = _name_rows(table, [rows[index] for index in doubtful])
-        text += f" with, or {show(rest)} without, what may itself be a total ({names})"
+        text += f" with, or {show(rest)} without, what may itself be a total ({names}), and with it"
     return (
-        f"{text}, mean (average) {show(mean.normalize())}, "
+        f"{text}{'' if doubtful else ','} mean (average) {show(mean.normalize())}, "
         f"minimum (lowest) {extreme(min(values))}, maximum (highest) {extreme(max(values))}, "
         f"over {count(len(values), 'row')}"
     )

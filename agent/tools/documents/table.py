@@ -13,6 +13,10 @@ class Row(NamedTuple):
     def cells(self) -> list[str]:
         return self.text.split("\t")
 
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
     def cell(self, index: int) -> str:
         cells = self.text.split("\t", index + 1)
         return cells[index] if index < len(cells) else ""
@@ -53,9 +57,14 @@ class Table:
         return "; ".join(f"{column.name}: {cell}" for column, cell in cells if cell)
 
     def label(self, row: Row) -> str:
-        """What to call a row: its first text cell, or else its number."""
-        columns = (c for kind in ("text", "identifier") for c in self.columns if c.kind == kind)
-        for column in columns:
-            if cell := row.cell(column.index)[:60]:
-                return cell if column.kind == "text" else f"{column.name} {cell}"
-        return f"row {row.number}"
+        """What to call a row: its first cells that are not quantities, or else its number."""
+        cells = [
+            (column, cell) for column, cell in zip(self.columns, row.cells, strict=False) if cell
+        ]
+        texts = [cell[:60] for column, cell in cells if column.kind == "text"]
+        names = [
+            f"{column.name} {cell}" if cell[0].isdigit() else cell[:60]
+            for column, cell in cells
+            if column.kind == "identifier"
+        ]
+        return ", ".join(texts[:2] + names[:1]) or f"row {row.number}"

@@ -20,13 +20,14 @@ _DECIMAL_POINT_LANGUAGES = ("en", "ja", "zh", "ko")
 
 
 def read_html(text: str) -> Document:
+    import lxml.etree
     import lxml.html
     import trafilatura
 
-    if not text.strip():
-        return Document(())
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    page = lxml.html.document_fromstring(text.encode(errors="replace"), parser)
+    page = lxml.etree.fromstring(text.encode(errors="replace"), parser)
+    if page is None:
+        return Document(())
     title = one_line(page.findtext("head/title") or "") or None
     _tidy(page)
     infoboxes, tables = _take_tables(page)
