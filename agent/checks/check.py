@@ -131,10 +131,10 @@ def _cited(answer: Answer, claims: Sequence[Claim], evidence: Evidence) -> tuple
         n: Quote(evidence.passages[n][0], 0, 0)
         for citation in answer.citations
         for n in citation.numbers
-        if evidence.passages.get(n)
+        if n in evidence.passages
     }
-    # The first claim that was found in a source chooses its passage.
-    for claim in sorted(claims[::-1], key=lambda claim: claim.verdict != "not found"):
+    # Later ones overwrite, so the first claim that was found in a source chooses its passage.
+    for claim in sorted(claims, key=lambda claim: (claim.verdict != "not found", -claim.start)):
         if claim.quote:
             quotes[claim.n] = claim.quote
     return tuple(quotes[n] for n in sorted(quotes))

@@ -114,7 +114,7 @@ def _match_in(n: int, sentence: Sentence, question: str, evidence: Evidence) -> 
         part = best_match(clause, "", sources)
         if part and part.found:
             return part
-    others = [other for other in sentence.cites if other != n and evidence.passages.get(other)]
+    others = [other for other in sentence.cites if other != n and other in evidence.passages]
     if _found_together(sentence, [n], evidence):
         return Match(match.quote, True, match.closeness)
     if others and _adds_to(n, others, sentence, evidence):

@@ -14,15 +14,15 @@ from agent.checks.figures import Figure, every_reading, month_figures, read_figu
 from agent.checks.inputs import operands, trace_inputs
 from agent.checks.passage import read_passage
 from agent.checks.report import Origin, OriginKind, Quote
-from agent.checks.units import unit_at
-from agent.events import Source
+from agent.checks.units import unit_named
+from agent.events import Source, ToolFinished
 from agent.text import terms
 from agent.tools.digits import at_a_glance
 from agent.tools.web.addresses import typed_urls
 from agent.turn import Step, Turn
 
 _TODAY = re.compile(r"(?i)\btoday(?: is|'s date)[^\n]{0,40}?\d{4}(?:-\d\d-\d\d)?")
-_SOURCE_HEADING = re.compile(r"(?m)^\[\d+\] ")
+_SOURCE_HEADING = re.compile(r"(?m)^\[(\d+)\] .*\n")
 _ADDRESS = re.compile(r"https?://\S+")
 _REFERS_BACK = frozenset(terms("result answer total earlier previous again last before"))
 _SEARCHED = ("web", "wikipedia", "library", "note")
@@ -77,16 +77,27 @@ def _facts_in(text: str, origin: Origin) -> Iterator[Fact]:
 
 def _add_sources(evidence: Evidence, step: Step) -> None:
     assert step.result
-    for source in step.result.sources:
+    for source in _as_shown(step.result):
         known = evidence.passages.setdefault(source.n, [])
-        # A passage that a person rewrote is no longer what the model was shown.
-        if source in known or (step.result.edited and source.passage not in step.result.text):
-            continue
-        known.append(source)
-        evidence.urls.update(filter(None, [source.url]))
-        if step.edited:
-            evidence.edited.add(source)
-        evidence.facts += _source_facts(source, step)
+        if source not in known:
+            known.append(source)
+            evidence.urls.update(filter(None, [source.url]))
+            evidence.facts += _source_facts(source, step)
+            if step.edited:
+                evidence.edited.add(source)
+
+
+def _as_shown(result: ToolFinished) -> list[Source]:
+    """A result's passages. If a person rewrote the result, they are read back from its text."""
+    if not result.edited:
+        return list(result.sources)
+    sources = {str(source.n): source for source in result.sources}
+    _, *parts = _SOURCE_HEADING.split(result.text)
+    return [
+        sources[n].model_copy(update={"passage": passage.strip()})
+        for n, passage in zip(parts[::2], parts[1::2], strict=True)
+        if n in sources
+    ]
 
 
 def _source_facts(source: Source, step: Step) -> Iterator[Fact]:
@@ -111,7 +122,7 @@ def _results(evidence: Evidence, step: Step, use: Use) -> list[Fact]:
     """The numbers that a step returned, each with the origins of the step's inputs."""
     result, arguments = step.result, step.call.arguments
     assert result
-    text = result.text if result.edited else _SOURCE_HEADING.split(result.text, maxsplit=1)[0]
+    text = _SOURCE_HEADING.split(result.text, maxsplit=1)[0] if result.sources else result.text
     kind: OriginKind
     unit = None
     if step.call.tool == "calculate":
@@ -121,8 +132,9 @@ def _results(evidence: Evidence, step: Step, use: Use) -> list[Fact]:
     elif step.call.tool == "unit_converter":
         start = f"{arguments.get('value', '')} {arguments.get('from_unit', '')}"
         kind, label = "conversion", f"{start} to {arguments.get('to_unit', '')}"
-        given = read_figures(start)[:1]
-        unit = unit_at(f" {arguments.get('to_unit', '')}", 0)[0]
+        from_unit = unit_named(str(arguments.get("from_unit", "")))
+        given = [replace(f, unit=from_unit) for f in operands(str(arguments.get("value", "")))]
+        unit = unit_named(str(arguments.get("to_unit", "")))
     else:
         kind, label = "tool", step.call.tool
         numeric = [value for value in arguments.values() if type(value) in (int, float)]

@@ -201,6 +201,8 @@ def _in_context(figure: Figure, text: str) -> Figure:
     figure = replace(placed(figure), others=tuple(map(placed, figure.others)))
     if unit == PERCENT:
         return figure.also(figure.value / 100, figure.step / 100, SHARE)
+    if text.startswith("m ", figure.end):  # "5m people"
+        return figure.also(figure.value * 10**6, figure.step * 10**6, None)
     if unit == UNITS["cent"]:
         return figure.also(figure.value / 100, figure.step / 100, UNITS["dollar"])
     if figure.is_year and figure.text.endswith("0") and _DECADE.match(text, figure.end):

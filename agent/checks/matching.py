@@ -1,17 +1,21 @@
-"""Find the sentence in the sources that a sentence of the answer rests on."""
+"""Find the sentence in the sources that a sentence of the answer rests on.
+
+An answer is what the question already said plus some news, and often the news alone: "1952".
+The news must be in the passage, and the question says which passage is meant.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agent.checks.passage import Line, read_line, read_passage
 from agent.checks.report import Quote
-from agent.checks.support import has_figure, support
+from agent.checks.support import contradicts, has_figure, roots, support
 from agent.events import Source
 from agent.text import terms
 
 # Words about the answer, which no source would hold.
-FRAMING = frozenset(terms("answer according source yes based approximately roughly around"))
-FRAGMENT_TERMS = 3
+FRAMING = roots(terms("answer according source yes based approximately roughly around"))
+FRAGMENT_TERMS = 4
 
 
 @dataclass(frozen=True)
@@ -28,32 +32,37 @@ def best_match(claim: str, question: str, sources: Iterable[Source]) -> Match | 
 
 
 def _match(said: Line, asked: Line, source: Source) -> Match:
-    """A short answer such as "1952" is in many passages. The question says which is meant."""
-    lines, title = read_passage(source.passage), read_line(source.title)
-    claimed = said.terms - FRAMING
-    figures = [figure for figure in said.figures if not figure.spelled or not claimed]
-    new_terms = claimed - asked.terms
+    lines, title = read_passage(source.passage), roots(terms(source.title))
+    held = [roots(line.terms) for line in lines]
+    claimed, topic = roots(said.terms) - FRAMING, roots(asked.terms)
+    news = claimed - topic
+    figures = [f for f in said.figures if not f.spelled or f.value > 2 or not news]
     new_figures = [figure for figure in figures if not has_figure(asked, figure)]
 
-    def share_of_claim(line: Line) -> float:
-        # What the answer adds to the question counts double, as does a number.
-        held = len(claimed & line.terms) + len(new_terms & line.terms)
-        held += 2 * sum(has_figure(line, figure) for figure in figures)
-        return held / max(1, len(claimed) + len(new_terms) + 2 * len(figures))
+    def of_topic(words: set[str]) -> float:
+        return len(topic & words) / len(topic) if topic else 1
 
-    def share_of_question(held: frozenset[str]) -> float:
-        return len(asked.terms & held) / len(asked.terms) if asked.terms else 1
+    def closeness(index: int) -> float:
+        # The news counts double, as does a number.
+        words, line = held[index], lines[index]
+        shared = len(claimed & words) + len(news & words)
+        shared += 2 * sum(has_figure(line, figure) for figure in figures)
+        of_claim = shared / max(1, len(claimed) + len(news) + 2 * len(figures))
+        return 2 * of_claim + of_topic(words | title)
 
-    best = max(lines, key=lambda line: 2 * share_of_claim(line) + share_of_question(line.terms))
-    everywhere = title.terms.union(*(line.terms for line in lines))
-    on_topic = share_of_question(everywhere)
-    closeness = 2 * share_of_claim(best) + share_of_question(best.terms | title.terms) + on_topic
+    index = max(range(len(lines)), key=closeness)
+    best, everywhere = lines[index], title.union(*held)
+    on_topic = of_topic(everywhere)
 
-    holds_the_news = bool(new_terms or new_figures) and new_terms <= best.terms | title.terms
-    holds_the_news &= all(has_figure(best, figure) for figure in new_figures)
-    if len(claimed) <= FRAGMENT_TERMS and holds_the_news:
-        found = on_topic > 0 or len(asked.terms) <= 2  # "And when?" names no topic
+    all_news = bool(news or new_figures) and news <= held[index] | title
+    all_news = all_news and all(has_figure(best, figure) for figure in new_figures)
+    if all_news and len(claimed) <= FRAGMENT_TERMS and not (claimed & topic) - everywhere:
+        found = on_topic > 0 or len(topic) <= 1  # "And when?" names no topic
+    elif all_news and on_topic >= 0.6:
+        found = True
     else:
-        found = holds_the_news and on_topic >= 0.5
-        found = found or support(said.text, source.passage, source.title).supported
-    return Match(Quote(source, best.start, best.end), found, closeness)
+        # Repeating the question well does not make up for news that the passage lacks.
+        some_news = bool(new_figures) or 2 * len(news & everywhere) >= len(news)
+        found = some_news and support(said.text, source.passage, source.title).supported
+    quote = Quote(source, best.start, best.end)
+    return Match(quote, found and not contradicts(said, best), closeness(index) + on_topic)

@@ -1,11 +1,30 @@
-"""Does a passage say what a claim says? Judged by shared words and numbers, with no model."""
+"""Does a passage say what a claim says? Judged by shared words and numbers, with no model.
 
+The score is the share of the claim that two neighbouring sentences hold. It is cut when they lack
+one of its numbers, when the passage lacks one of its names, and when one denies the other.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from agent.checks.figures import Figure, every_reading
 from agent.checks.passage import Line, read_line, read_passage
-from agent.checks.rounding import rounds
+from agent.checks.rounding import equals, rounds
 from agent.checks.units import agree
+from agent.text import terms
+
+THRESHOLD = 0.6  # the one fitted number: see `python -m benchmarks.checks`
+PENALTY = 0.55  # below the threshold, so one fault is enough
+ROOT_LETTERS = 5  # "diagnose" and "diagnosis" have different stems and one root
+
+# A capital inside a sentence, or a one-word subject: "Sydney is the capital".
+_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+|^[A-Z]\w+(?= (?:is|was|has|had|\w+ed)\b)")
+_DENIAL = re.compile(r"(?i)(?:\b(?:not(?! only| just)|never|cannot)|n['’]t)((?: \w+){1,3})")
+_NEGATIVE = re.compile(r"(?i)\b(?:not?|never|cannot|neither|nor|none|without|non|un\w+)\b|n['’]t")
+# Numbering, citations, emphasis and attribution: no passage would hold these.
+_FRAME = re.compile(r"^\W*\d{1,2}[.)] |\[\d{1,3}\]|\*\*|(?i:according to [^,.\d]{1,40}(?=,|\W*$))")
 
 
 @dataclass(frozen=True)
@@ -17,26 +36,62 @@ class Support:
     end: int
 
 
-def has_figure(line: Line, figure: Figure) -> bool:
-    return any(
-        rounds(stated, known.value) and agree(stated.unit, known.unit)
-        for each in line.figures
-        for known in every_reading(each)
-        for stated in figure.readings
-    )
-
-
 def support(claim: str, passage: str, title: str = "") -> Support:
-    said, lines = read_line(claim), read_passage(passage)
-    if not lines:
+    """`title` says what the passage is about, which its sentences may call "it"."""
+    said, lines = read_line(_FRAME.sub("", claim).strip()), read_passage(passage)
+    heading = read_line(title)
+    claimed = roots(said.terms)
+    figures = [f for f in said.figures if not f.spelled or f.value > 2 or not claimed]
+    if not lines or not (claimed or figures):
         return Support(False, 0, "", 0, 0)
-    best = max(
-        lines,
-        key=lambda line: (
-            len(said.terms & line.terms) + sum(has_figure(line, f) for f in said.figures)
-        ),
-    )
-    known = frozenset().union(*(line.terms for line in lines), read_line(title).terms)
-    found = [any(has_figure(line, f) for line in lines) for f in said.figures if not f.spelled]
-    score = (len(said.terms & known) + sum(found)) / max(1, len(said.terms) + len(found))
-    return Support(score >= 0.6 and all(found), score, best.text, best.start, best.end)
+
+    def held(line: Line) -> set[str | Figure]:
+        return {*(claimed & roots(line.terms)), *(f for f in figures if has_figure(line, f))}
+
+    holds, in_title = [held(line) for line in lines], held(heading)
+    missing_name = not _names(said.text) <= in_title.union(*holds)
+
+    def judged(window: Sequence[int]) -> tuple[float, int, int]:
+        found = in_title.union(*(holds[index] for index in window))
+        closest = max(window, key=lambda index: len(holds[index]))
+        faults = [
+            not found.issuperset(figures),
+            missing_name,
+            contradicts(said, lines[closest]),
+        ]
+        score = len(found) / (len(claimed) + len(figures)) * PENALTY ** sum(faults)
+        return score, len(holds[closest]), -closest
+
+    score, _, position = max(map(judged, list(pairwise(range(len(lines)))) or [(0,)]))
+    best = lines[-position]
+    return Support(score >= THRESHOLD, round(score, 3), best.text, best.start, best.end)
+
+
+def roots(stems: Iterable[str]) -> set[str]:
+    return {stem[:ROOT_LETTERS] for stem in stems}
+
+
+def has_figure(line: Line, figure: Figure) -> bool:
+    def fits(stated: Figure, known: Figure) -> bool:
+        exactly = known.is_year and stated.hedge != "period"
+        close = equals(stated, known.value) if exactly else rounds(stated, known.value)
+        return close and agree(stated.unit, known.unit)
+
+    known = [reading for each in line.figures for reading in every_reading(each)]
+    if any(fits(stated, other) for other in known for stated in figure.readings):
+        return True
+    return bool(figure.parts) and all(has_figure(line, part) for part in figure.parts)
+
+
+def contradicts(one: Line, other: Line) -> bool:
+    """One says "is not visible" where the other says "is visible"."""
+
+    def denies(line: Line, plain: Line) -> bool:
+        denied = {term for words in _DENIAL.findall(line.text) for term in terms(words)[:1]}
+        return not denied.isdisjoint(plain.terms) and not _NEGATIVE.search(plain.text)
+
+    return denies(one, other) or denies(other, one)
+
+
+def _names(claim: str) -> set[str]:
+    return roots(read_line(" ".join(_NAME.findall(claim))).terms)

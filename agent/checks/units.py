@@ -97,6 +97,12 @@ def unit_at(text: str, position: int = 0) -> tuple[Unit | None, int]:
     return (_matched(match), match.end()) if match else (None, position)
 
 
+def unit_named(name: str) -> Unit | None:
+    text = f" {name.replace('_', ' ').strip()}"
+    unit, end = unit_at(text)
+    return unit if end == len(text) else None
+
+
 def units_in(text: str) -> set[Unit]:
     """Every unit that is mentioned. "km/h" mentions km and hours too."""
     apart = re.sub(r"/|\bper\b", " , ", text).replace("mph", "mile hour")
