@@ -118,6 +118,8 @@ def test_a_caveat_is_in_the_same_line_as_its_total(text, total, caveat):
         ("Country,2020,2021\nA,1,2\nB,3,5", {"2020": 4, "2021": 7}),
         (",2020,2021\nA,1,2\nB,3,5", {"2020": 4, "2021": 7}),
         (",Q1,Q2\nShop,Sold,Sold\na,1,2\nb,5,6", {"Q1 Sold": 6, "Q2 Sold": 8}),
+        ("Who,Sales,Costs\nShop,Net,Gross\na,1,2\nb,5,6", {"Sales Net": 6, "Costs Gross": 8}),
+        ("n,v,w\nAnn,absent,absent\nBob,1,2\nCy,5,6", {"v": 6, "w": 8}),
         ("n,Mass\n,kg\na,1\nb,5", {"Mass kg": 6}),
         ("Account,12345\nBalance,900\nn,a,b,c\nx,1,,\ny,5,,", {"a": 6}),
         ("n,v\nx,\ny,\nz,3\nq,\nr,4" + "\ns," * 20, {"v": 7}),
@@ -195,6 +197,21 @@ def test_rows_that_the_query_names_are_counted_and_added_up():
     assert found[frozenset({"North East"})] == sum(range(1, 900, 3))
     assert frozenset({"North"}) not in found
     assert "Number of rows where Region is North East: 300." in text
+
+
+def test_two_large_groups_are_both_added_up():
+    text = "Region,v\n" + "North,1\n" * 600 + "South,2\n" * 2000
+    found = totals(shown("t.csv", text, "north against south"))
+    assert (found["v where Region is North"], found["v where Region is South"]) == (600, 4000)
+
+
+@pytest.mark.parametrize(
+    ("query", "period", "total"),
+    [("march", "March", 900), ("in March 2024?", "March 2024", 600), ("2024", "2024", 2100)],
+)
+def test_a_month_or_a_year_chooses_rows_by_date(query, period, total):
+    text = "Day,v\n" + "2023-03-05,1\n2024-03-09,2\n2024-04-03,5\n" * 300
+    assert totals(shown("t.csv", text, query))[f"v where Day is in {period}"] == total
 
 
 def test_a_group_says_when_rows_have_no_label():

@@ -83,6 +83,7 @@ def test_a_name_that_fits_two_files_is_refused():
         ("a.txt", lambda: bytes(MAX_BYTES + 1), "is too large: the limit is 25 MB"),
         ("a.xlsx", lambda: archive("sheet.bin", 101), "is too large: it unpacks"),
         ("a.docx", lambda: archive("document.xml", 26), "is too large: its text unpacks"),
+        ("a.html", lambda: b"<br>" * 200_001, "is too large: it has more than 200,000 tags"),
         ("a.pdf", lambda: sample_pdf([[]] * 5001), "is too large: it has 5,001 pages"),
     ],
 )
@@ -123,7 +124,7 @@ def test_with_nothing_to_match_a_long_file_is_sampled_from_start_to_end(query):
     result = read("book.pdf", sample_pdf(PAGES), query)
     assert (result.sources[0].location, result.sources[-1].location) == ("page 1", "page 60")
     assert "only a part" in result.text
-    assert ("Nothing matches" in result.text) == bool(query)
+    assert ("No passage has the words" in result.text) == bool(query)
     assert sum(len(source.passage) for source in result.sources) < 6000
 
 

@@ -50,7 +50,7 @@ class Document:
 
 
 def clean(text: str) -> str:
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
 
 
 def one_line(text: str) -> str:

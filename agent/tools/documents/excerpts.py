@@ -73,7 +73,7 @@ def excerpt(document: Document, query: str, source: Source) -> ToolResult:
         text = f"This is {'all the readable text' if document.warning else 'the whole document'}."
         summary = "all passages"
     else:
-        selection = _best(document, query, hits, matching) if hits else _spread(document)
+        selection = _best(document, query, hits, matching) if hits else _spread(document, query)
         passages = list(selection.passages())
         text = _partial_notice(selection, query, bool(hits))
         summary = count(len(passages), "passage")
@@ -98,9 +98,9 @@ def _whole(document: Document, query: str, matching: dict[Part, list[Row]]) -> l
     room = BUDGET - sum(len(passage.text) + 30 for passage in passages)
     groups = [
         passage
-        for part, rows in matching.items()
+        for part in document.parts
         if isinstance(part, Table)
-        for passage in pack(group_lines(part, query, rows), part.location)
+        for passage in pack(group_lines(part, query, matching.get(part, ())), part.location)
     ]
     return groups + passages if sum(len(passage.text) for passage in groups) <= room else []
 
@@ -159,9 +159,9 @@ def _best(
     return selection
 
 
-def _spread(document: Document) -> _Selection:
+def _spread(document: Document, query: str) -> _Selection:
     """The start, then even steps to the end: enough to say what the document is about."""
-    selection = _Selection("")
+    selection = _Selection(query)
     parts = document.parts
     tables = [part for part in parts if isinstance(part, Table)]
     if sum(table.size for table in tables) * 2 > document.size:
@@ -196,7 +196,7 @@ def _partial_notice(selection: _Selection, query: str, matched: bool) -> str:
     if matched:
         notice = "This is only a part of the document: what best matches the query."
     else:
-        notice = "Nothing matches the query. " if query.strip() else ""
+        notice = "No passage has the words of the query. " if query.strip() else ""
         notice += "This is only a part of the document: its start and samples of the rest."
     notice += " Use another query to see other parts."
     if any(isinstance(part, Table) for part in selection.chosen):

@@ -105,7 +105,7 @@ def _is_upper_header(row: Row, header: Row) -> bool:
 
 
 def _is_lower_header(header: Row, row: Row, below: Row) -> bool:
-    """Units or subheadings: words above numbers, and no label of its own."""
+    """Units or subheadings: words above numbers."""
     start = header.cells.index(header.filled[0])
     label = row.cell(start)
     unlabelled = (
@@ -114,5 +114,7 @@ def _is_lower_header(header: Row, row: Row, below: Row) -> bool:
         or label[0] in "(["
         or start in _numeric(below)
     )
-    above_numbers = any(not is_missing(row.cell(index)) for index in _numeric(below))
-    return unlabelled and above_numbers and not _numeric(row)
+    # A row of data may say "absent" in place of its numbers, but hardly a new word for each.
+    above = [row.cell(index) for index in _numeric(below) if not is_missing(row.cell(index))]
+    varied = len(set(above)) == len(_numeric(below)) > 1
+    return bool(above) and (unlabelled or varied) and not _numeric(row)

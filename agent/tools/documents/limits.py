@@ -5,6 +5,7 @@ MAX_BYTES = 25 * MB
 MAX_UNPACKED_BYTES = 100 * MB
 MAX_MARKUP_BYTES = 25 * MB  # Word and PowerPoint XML is held as a tree, many times its own size
 MAX_PAGES = 5_000
+MAX_TAGS = 200_000  # finding a page's main text takes about 1 KB for each
 MAX_CELLS = 5_000_000
 MAX_CHARACTERS = 30_000_000
 

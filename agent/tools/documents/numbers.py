@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 UNSAVED_FORMULA = "(formula with no saved value)"
@@ -55,6 +56,7 @@ class Number(NamedTuple):
         return value
 
 
+@lru_cache(maxsize=10_000)
 def read_number(cell: str) -> Number | None:
     if _PLAIN.fullmatch(cell):  # most cells, and several times quicker
         value = Decimal(cell)

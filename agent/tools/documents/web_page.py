@@ -6,6 +6,7 @@ from typing import Any
 from agent.tools.documents.document import Document, Part, clean, one_line, prose
 from agent.tools.documents.embedded import Cell, facts, read_table, unmerge
 from agent.tools.documents.layout import Origin
+from agent.tools.documents.limits import MAX_TAGS, too_large
 
 _HEADINGS = ("h1", "h2", "h3", "h4")
 # Wikipedia's names are here because it is the site that is read most.
@@ -24,6 +25,8 @@ def read_html(text: str) -> Document:
     import lxml.html
     import trafilatura
 
+    if text.count("<") > MAX_TAGS:
+        raise too_large(f"it has more than {MAX_TAGS:,} tags")
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     page = lxml.etree.fromstring(text.encode(errors="replace"), parser)
     if page is None:
