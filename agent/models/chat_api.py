@@ -131,7 +131,9 @@ class Reader:
 
         same_id = [call for call in self._calls if not id or call.id == id]
         matches = [call for call in same_id if index in (None, call.index)]
-        call = (matches or ([] if name else same_id) or [None])[-1]
+        if not matches and not name:  # nothing to start a call with
+            matches = same_id
+        call = matches[-1] if matches else None
         another = arguments.startswith("{") or (call and name not in ("", call.name))
         if call is None or (another and _is_object(call.arguments)):
             call = _Call(id, index, name=call.name if call and not name else "")

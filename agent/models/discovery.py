@@ -43,15 +43,20 @@ def find_window(
     """Each kind of server has its own place for the figure, and a custom one may be any kind."""
     root = endpoint.url.removesuffix("/v1")
     known_as = "llamacpp" if endpoint.provider.id == "builtin" else endpoint.provider.id
+    too_slow = False
 
-    def ask(kind: str, path: str, body: Json | None = None) -> Json:
-        if known_as not in (kind, "custom"):
+    def ask(kind: str, url: str, body: Json | None = None) -> Json:
+        nonlocal too_slow
+        if too_slow or known_as not in (kind, "custom"):
             return {}
         try:
-            reply = fetch(endpoint, root + path, stop, timeout if body else PROBE_SECONDS, body)
+            reply = fetch(
+                endpoint, url, stop, timeout if body else min(timeout, PROBE_SECONDS), body
+            )
         except Failure as failure:
-            if failure.kind in ("unreachable", "silent"):
+            if failure.kind == "unreachable":
                 raise
+            too_slow = failure.kind == "silent"
             return {}  # another kind of server, or a fault that the first request will report
         return reply if isinstance(reply, dict) else {}
 
@@ -60,23 +65,26 @@ def find_window(
         ours = [entry for entry in _objects(entries) if str(entry.get(key)).lower() in names]
         return _tokens(*(entry.get(field) for entry in ours for field in fields))
 
-    listed = ask("custom", endpoint.url.removeprefix(root) + "/models").get("data")
+    listed = ask("custom", f"{endpoint.url}/models").get("data")
     if window := figure(listed, "id", "max_model_len", "context_length", "context_window"):
         return window  # vLLM, and many gateways
 
-    defaults = ask("llamacpp", "/props").get("default_generation_settings")
+    defaults = ask("llamacpp", f"{root}/props").get("default_generation_settings")
     if isinstance(defaults, dict):
         return _tokens(defaults.get("n_ctx"))
 
-    if "models" in (running := ask("ollama", "/api/ps")):
+    if "models" in (running := ask("ollama", f"{root}/api/ps")):
         # Ollama settles the window when it loads the model, which a request with no prompt does.
         if not figure(running["models"], "name", "context_length"):
             yield Progress(text=f"Ollama is loading {model}")
-            ask("ollama", "/api/generate", {"model": model, "stream": False})
-            running = ask("ollama", "/api/ps")
+            ask("ollama", f"{root}/api/generate", {"model": model, "stream": False})
+            running = ask("ollama", f"{root}/api/ps")
         return figure(running.get("models"), "name", "context_length") or PROVIDERS["ollama"].window
 
-    return figure(ask("lmstudio", "/api/v0/models").get("data"), "id", "loaded_context_length")
+    known = _objects(ask("lmstudio", f"{root}/api/v0/models").get("data"))
+    if any("state" in entry for entry in known):  # a model that is not loaded has no figure yet
+        return figure(known, "id", "loaded_context_length") or PROVIDERS["lmstudio"].window
+    return None
 
 
 def _objects(value: Any) -> list[Json]:

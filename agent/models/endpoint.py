@@ -25,6 +25,7 @@ class Endpoint:
     key: str = field(default="", repr=False)
     login: str = field(default="", repr=False)  # "name:password", from the address
     query: str = field(default="", repr=False)  # from the address, where some gateways want a key
+    key_variable: str | None = None  # the variable whose key may be sent to this address
 
     @property
     def id(self) -> str:
@@ -48,7 +49,7 @@ class Endpoint:
             return host == "localhost"
         return address.is_loopback or address.is_unspecified
 
-    def headers(self) -> dict[str, str]:
+    def headers(self, listing: bool = False) -> dict[str, str]:
         """The headers that identify the user. Raises when no request could succeed."""
         if not self.url:
             raise ModelError(
@@ -62,11 +63,13 @@ class Endpoint:
             )
         if not re.fullmatch(r"[!-~]*", self.key):
             raise ModelError("The key holds a space or a character that no key has. Copy it again.")
-        headers = dict(self.provider.headers)
+        headers = {}
         if self.url == self.provider.base_url:
             named = self.provider.header_variables
-            headers |= {header: variable(name) for header, name in named if variable(name)}
-        if self.login:
+            headers = {header: variable(name) for header, name in named if variable(name)}
+        if listing and (special := self.provider.listing_headers):
+            headers |= {header: value.format(key=self.key) for header, value in special}
+        elif self.login:
             headers["Authorization"] = f"Basic {b64encode(self.login.encode()).decode()}"
         elif self.key:
             headers["Authorization"] = f"Bearer {self.key}"
@@ -101,13 +104,18 @@ def resolve(choice: ModelChoice) -> Endpoint:
         hosted = (row for row in PROVIDERS.values() if row.base_url == url and not row.local)
         provider = next(hosted, provider)
 
-    key = choice.key.get_secret_value().strip() if choice.key else ""
-    if not key and url in (provider.base_url, provider.older_url):
-        key = variable(provider.key_variable)
-    if not key and trusted:
-        key = variable("OPENAI_API_KEY")
-    login = f"{parts.username}:{parts.password or ''}" if "@" in parts.netloc else ""
-    return Endpoint(provider, url, key.strip("\"'"), unquote(login), parts.query)
+    own_address = url in (provider.base_url, provider.older_url)
+    names = [provider.key_variable] if own_address and provider.key_variable else []
+    names += ["OPENAI_API_KEY"] if trusted else []
+    keys = [choice.key.get_secret_value() if choice.key else "", *map(variable, names)]
+    return Endpoint(
+        provider,
+        url,
+        key=next((key.strip().strip("\"'") for key in keys if key.strip()), ""),
+        login=unquote(f"{parts.username}:{parts.password or ''}") if "@" in parts.netloc else "",
+        query=parts.query,
+        key_variable=names[0] if names else None,
+    )
 
 
 def _split(address: str) -> SplitResult:

@@ -16,8 +16,9 @@ Cause = Literal[
     Kind, "billing", "overflow", "call", "tools", "key", "rate", "model", "moved", "path", "busy"
 ]
 
-# Servers agree on few codes, so their words decide. The first match wins: Groq's message for too
-# large a request has a rate limit's code, and OpenRouter's "no tools" is a 404.
+_DECISIVE_STATUSES: dict[int, Cause] = {401: "key", 402: "billing", 413: "overflow"}
+# Beyond those, servers agree on little, so their words decide: OpenRouter's "no tools" is a 404,
+# and OpenAI's "no credit" a 429. The first match wins.
 _SIGNS: tuple[tuple[Cause, str], ...] = (
     (
         "billing",
@@ -51,13 +52,10 @@ _SIGNS: tuple[tuple[Cause, str], ...] = (
     ("busy", r"overloaded|server_error"),
 )
 _STATUSES: dict[int, Cause] = {
-    401: "key",
-    402: "billing",
     404: "path",
     405: "path",
     408: "busy",
     409: "busy",
-    413: "overflow",
     429: "rate",
     501: "path",
 }
@@ -83,6 +81,8 @@ class Failure(Exception):
     def cause(self) -> Cause:
         if self.kind != "refused":
             return self.kind
+        if self.status in _DECISIVE_STATUSES:
+            return _DECISIVE_STATUSES[self.status]
         fields = (self.error.get(name) or "" for name in ("code", "type", "status", "param"))
         text = " ".join([*map(str, fields), self.message]).lower()
         for cause, pattern in _SIGNS:
@@ -95,7 +95,7 @@ class Failure(Exception):
     def names(self, parameter: str) -> bool:
         """Whether the server refused the request on account of this parameter."""
         named = f"{self.error.get('param')} {self.message}"
-        return self.cause in ("refused", "path") and parameter in named
+        return self.cause in ("refused", "path", "tools") and parameter in named
 
     @property
     def named_limit(self) -> int | None:
@@ -158,8 +158,8 @@ def explain(failure: Failure, endpoint: Endpoint, model: str | None) -> ModelErr
             )
         case "key":  # never quoted: this is where servers repeat the key
             problem = "did not accept the key" if endpoint.key else "needs a key"
-            name = provider.key_variable or "OPENAI_API_KEY"
-            text = f"{who} {problem}. Paste a valid one in the settings, or set {name}."
+            or_set = f", or set {endpoint.key_variable}" if endpoint.key_variable else ""
+            text = f"{who} {problem}. Paste a valid one in the settings{or_set}."
         case "billing":
             text = (
                 f"{who} says that the account is out of credit or over its spending limit. "

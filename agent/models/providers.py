@@ -24,7 +24,7 @@ class Provider:
     takes_schema: bool = True  # `response_format` works while streaming
     takes_usage_option: bool = True  # `stream_options` is accepted
     limit_parameter: str = "max_tokens"
-    headers: tuple[tuple[str, str], ...] = ()
+    listing_headers: tuple[tuple[str, str], ...] = ()  # in place of Authorization, for /models
     header_variables: tuple[tuple[str, str], ...] = ()  # header, and the variable that sets it
     signs_calls: bool = False  # it refuses a call in the history that has no signature
     silent_overflow: bool = False  # it may answer too long a request with an empty stream
@@ -75,7 +75,7 @@ _ROWS = (
         "ANTHROPIC_API_KEY",
         "claude-haiku-5-5",
         takes_schema=False,
-        headers=(("anthropic-version", "2023-06-01"),),
+        listing_headers=(("x-api-key", "{key}"), ("anthropic-version", "2023-06-01")),
         header_variables=(("anthropic-workspace-id", "ANTHROPIC_WORKSPACE_ID"),),
     ),
     Provider(

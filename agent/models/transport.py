@@ -42,7 +42,7 @@ def exchange(
     if stop.is_set():
         raise Stopped
     inbox: SimpleQueue[Any] = SimpleQueue()
-    headers = endpoint.headers()
+    headers = endpoint.headers(listing=url.endswith("/models"))
     request = _request(endpoint, headers, url, body, timeout, inbox.put)
     task = asyncio.run_coroutine_threadsafe(request, _event_loop())
     task.add_done_callback(lambda _: inbox.put(_END))
@@ -134,8 +134,11 @@ async def _request(
                 await events.response.aread()
                 deliver(events.response.json())
                 return None
-            async for event in events:
-                deliver(event)
+            try:
+                async for event in events:
+                    deliver(event)
+            except ValueError:  # half an event
+                return Failure("cut")
     except openai.APIStatusError as error:
         return Failure("refused", error.body, error.status_code, dict(error.response.headers))
     except (openai.APIConnectionError, httpx2.RequestError) as error:
@@ -145,7 +148,7 @@ async def _request(
         return Failure("silent" if isinstance(cause, httpx2.TimeoutException) else "cut")
     except openai.APIError as error:  # an error event in the middle of a stream
         return Failure("refused", error.body)
-    except httpx2.InvalidURL:
+    except (httpx2.InvalidURL, OSError, ImportError):  # or a SOCKS proxy, which needs a package
         return Failure("unreachable")
     except ValueError:  # not JSON
         return Failure("unreadable")

@@ -8,6 +8,8 @@ import hashlib
 import os
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import httpx2
@@ -17,7 +19,7 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from agent.events import Json
 from agent.models.base import ModelError
 from agent.models.builtin.catalog import CATALOG, Entry, Unusable, size
-from agent.models.builtin.child import Report, run_as_child
+from agent.models.builtin.child import Report
 
 ANSWER_SECONDS = 8
 STALL_SECONDS = 60
@@ -71,44 +73,22 @@ def _need_room(entry: Entry, work: Path, needed: int) -> None:
 
 
 def _download(entry: Entry, work: Path, report: Report) -> Path:
-    """The hub's own downloader starts again from nothing after an interruption. This resumes."""
     wanted = {name: _look_up(entry, name) for name in entry.files if not (work / name).exists()}
     # A part is named after its version, so that two versions are never joined.
     parts = {name: work / f"{name}.{version}" for name, (version, _) in wanted.items()}
     for part in parts.values():
         part.touch()
+    have = {name: part.stat().st_size for name, part in parts.items()}
     total = sum(length for _, length in wanted.values())
-    done = sum(part.stat().st_size for part in parts.values())
-    _need_room(entry, work, total - done + entry.converted_bytes)
+    _need_room(entry, work, total - sum(have.values()) + entry.converted_bytes)
 
-    interrupted = ModelError(
-        f"The download of {entry.name} was interrupted. Check your internet connection and "
-        "try again; it will carry on where it stopped."
-    )
     for name, part in parts.items():
         version, length = wanted[name]
-        if (have := part.stat().st_size) < length:
-            headers = {"Accept-Encoding": "identity"} | (
-                {"Range": f"bytes={have}-"} if have else {}
-            )
-            url = hf_hub_url(entry.repo, name)
-            try:
-                with (
-                    get_session().stream("GET", url, headers=headers, timeout=STALL_SECONDS) as got,
-                    part.open("ab") as file,
-                ):
-                    got.raise_for_status()
-                    if got.status_code != 206:  # it sends the whole file after all
-                        file.truncate(0)
-                        done -= have
-                    for chunk in got.iter_bytes(1 << 18):
-                        done += file.write(chunk)
-                        text = f"Downloading {entry.name}: {size(done)} of {size(total)}"
-                        report({"text": text, "fraction": min(done / total, 1)})
-            except httpx2.HTTPError:
-                raise interrupted from None
-        if part.stat().st_size < length:
-            raise interrupted
+        for count in _resume(entry, name, part, length):
+            have[name] = count
+            done = sum(have.values())
+            text = f"Downloading {entry.name}: {size(done)} of {size(total)}"
+            report({"text": text, "fraction": min(done / total, 1)})
         report({"text": f"Checking the download of {entry.name}"})
         if not _intact(part, version, length):
             part.unlink()
@@ -117,18 +97,36 @@ def _download(entry: Entry, work: Path, report: Report) -> Path:
     return work
 
 
+def _resume(entry: Entry, name: str, part: Path, length: int) -> Iterator[int]:
+    """Yields the bytes on disk. The hub's own downloader would start again from nothing."""
+    if (have := part.stat().st_size) >= length:
+        return
+    url = hf_hub_url(entry.repo, name)
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
+    with (
+        suppress(httpx2.HTTPError),
+        get_session().stream("GET", url, headers=headers, timeout=STALL_SECONDS) as response,
+    ):
+        if not response.is_success:
+            raise _refusal(entry, response.status_code)
+        with part.open("ab" if response.status_code == 206 else "wb") as file:
+            for chunk in response.iter_bytes(1 << 18):
+                file.write(chunk)
+                yield file.tell()
+    if part.stat().st_size < length:
+        raise ModelError(
+            f"The download of {entry.name} was interrupted. Check your internet connection and "
+            "try again; it will carry on where it stopped."
+        )
+
+
 def _look_up(entry: Entry, name: str) -> tuple[str, int]:
     """A file's version and length. No token is sent: the models are public."""
     url = hf_hub_url(entry.repo, name)
     try:
         found = get_hf_file_metadata(url, token=False, timeout=ANSWER_SECONDS)
     except HfHubHTTPError as error:
-        status = error.response.status_code
-        if status in (401, 403, 404, 410, 451):
-            raise Unusable(
-                f"The model hub refused {entry.name} (HTTP {status}). Try later, {_INSTEAD}."
-            ) from None
-        raise ModelError(f"The model hub is busy (HTTP {status}). Try later, {_INSTEAD}.") from None
+        raise _refusal(entry, error.response.status_code) from None
     except (httpx2.HTTPError, OfflineModeIsEnabled):
         found = None
     if not (found and found.etag and found.size):  # a Wi-Fi sign-in page has no version either
@@ -139,13 +137,15 @@ def _look_up(entry: Entry, name: str) -> tuple[str, int]:
     return re.sub(r"\W", "", found.etag)[:64], found.size
 
 
+def _refusal(entry: Entry, status: int) -> ModelError:
+    if status == 429 or status >= 500:  # no reason to settle for a lesser model
+        return ModelError(f"The model hub is busy (HTTP {status}). Try later, {_INSTEAD}.")
+    return Unusable(f"The model hub refused {entry.name} (HTTP {status}). Try later, {_INSTEAD}.")
+
+
 def _intact(part: Path, version: str, length: int) -> bool:
     """The version of a large file is its SHA-256."""
     if part.stat().st_size != length:
         return False
     with part.open("rb") as file:
         return len(version) != 64 or hashlib.file_digest(file, "sha256").hexdigest() == version
-
-
-if __name__ == "__main__":
-    run_as_child(fetch)

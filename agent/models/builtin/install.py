@@ -53,7 +53,7 @@ def _fetch(model: Candidate, stop: Flag) -> Iterator[Progress]:
     model.remember("")
     yield Progress(text=f"Getting {model.name}")
     job = {"name": model.name, "work": str(work), "target": str(model.path)}
-    with closing(Child("agent.models.builtin.fetch", job)) as child:
+    with closing(Child("agent.models.builtin.fetch:fetch", job)) as child:
         shown = child.report
         while not child.ended(within=0.2):
             if stop.is_set():

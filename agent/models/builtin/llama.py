@@ -3,7 +3,7 @@
 import threading
 
 from agent.events import Json
-from agent.models.builtin.child import Report, run_as_child
+from agent.models.builtin.child import Report
 
 CONTEXT_TOKENS = 8192  # for each slot
 SLOTS = 1  # requests served at once; the others queue
@@ -20,6 +20,8 @@ def serve(job: Json, report: Report) -> None:
     params.n_batch = params.n_ubatch = 128  # it notices Stop only between batches of a prompt
     params.enable_reasoning = 0  # thinking takes minutes on a processor
     params.default_template_kwargs = {"enable_thinking": "false"}
+    # Weights are rearranged for the processor, so a mapped file would hold them a second time.
+    params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     params.warmup = False
     params.verbosity = 1  # errors only
 
@@ -33,7 +35,3 @@ def serve(job: Json, report: Report) -> None:
     server = xllamacpp.Server(params)
     report({"address": server.listening_address})
     threading.Event().wait()
-
-
-if __name__ == "__main__":
-    run_as_child(serve)

@@ -5,7 +5,7 @@ from contextlib import closing
 from threading import Event as Flag
 
 from agent.events import Progress, TextDelta, Waiting
-from agent.models.base import ModelError, Reply, Request, Stream
+from agent.models.base import ContextOverflow, ModelError, Reply, Request, Stream
 from agent.models.builtin import server
 from agent.models.builtin.catalog import Candidate, Unusable, candidates
 from agent.models.builtin.install import install
@@ -15,6 +15,7 @@ from agent.settings import Settings
 
 # It says nothing while it reads a long prompt or serves other people, and if it dies we know.
 PATIENCE = 10
+TRIES = 2  # a server that has died is started again, once
 _TRIAL = Request(
     messages=({"role": "user", "content": "Use the calculate tool to work out 1234 * 5678."},),
     tools=(
@@ -67,7 +68,8 @@ class BuiltinModel:
                     for step in steps:
                         yield Progress(text=note + step.text, fraction=step.fraction)
             except Unusable as error:
-                if model.path.exists():
+                # If it has worked before, the cause may pass, as a lack of memory does.
+                if model.path.exists() and not model.verdict:
                     model.remember("failed")
                 if model is models[-1]:
                     raise
@@ -79,30 +81,31 @@ class BuiltinModel:
 
     def _get_ready(self, model: Candidate, stop: Flag) -> Generator[Progress, None, None]:
         yield from install(model, stop)
-        running = yield from server.acquire(model, stop)
-        try:
-            client = ServedModel(running.endpoint, model.name, self._settings)
-            yield from client.prepare(stop)
-            self._window = client.context_tokens()
-            if model.entry and model.entry.native_calls and model.verdict != "passed":
-                yield Progress(text=f"Trying a tool call on {model.name}")
-                if not _makes_a_call(client, stop):
-                    if self._name:  # the user asked for it, and it may do with another protocol
-                        return
-                    raise Unusable(f"{model.name} failed a trial tool call. Choose another model.")
-            model.remember("passed")
-        except ModelError:
-            if running.child.ended(within=0.5):
-                raise _crashed(model) from None
-            raise
-        finally:
-            running.release()
+        for _ in range(TRIES):
+            running = yield from server.acquire(model, stop)
+            try:
+                client = ServedModel(running.endpoint, model.name, self._settings)
+                yield from client.prepare(stop)
+                self._window = client.context_tokens()
+                # A model that the user named needs no trial, as there is no other to turn to.
+                if not self._name and model.verdict != "passed":
+                    yield from _trial(model, client, stop)
+                    model.remember("passed")
+                return
+            except ModelError:
+                if not running.died():
+                    raise
+            finally:
+                running.release()
+        raise _crashed(model)
 
     def stream(self, request: Request, stop: Flag) -> Stream:
         if not self._prepared:
             yield from self.prepare(stop)
         shown = 0
-        for last_try in (False, True):
+        for attempt in range(TRIES):
+            if attempt:
+                yield Waiting(why="The built-in model stopped unexpectedly and is being restarted.")
             running = yield from server.acquire(self._model, stop)
             client = ServedModel(running.endpoint, self._model.name, self._settings)
             # At temperature 0 a second try starts the same way, and that part is on the page.
@@ -119,25 +122,29 @@ class BuiltinModel:
             except StopIteration as end:
                 reply: Reply = end.value
                 return reply
-            except ModelError:
-                if not running.child.ended(within=0.5):
+            except ModelError as error:
+                if isinstance(error, ContextOverflow) or not running.died():
                     raise
             finally:
                 running.release()
-            if not last_try:
-                yield Waiting(why="The built-in model stopped unexpectedly and is being restarted.")
         raise _crashed(self._model)
 
 
-def _makes_a_call(client: ServedModel, stop: Flag) -> bool:
+def _trial(model: Candidate, client: ServedModel, stop: Flag) -> Iterator[Progress]:
+    """A model that is meant to make native calls has to make one."""
+    if not (model.entry and model.entry.native_calls):
+        return
+    yield Progress(text=f"Trying a tool call on {model.name}")
     events = client.stream(_TRIAL, stop)
     try:
         while True:
             next(events)
     except StopIteration as end:
-        return any(call.name == "calculate" for call in end.value.calls)
+        passed = any(call.name == "calculate" for call in end.value.calls)
     except ModelError:
-        return False
+        passed = False
+    if not passed:
+        raise Unusable(f"{model.name} failed a trial tool call. Choose another model.")
 
 
 def _crashed(model: Candidate) -> Unusable:

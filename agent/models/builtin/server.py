@@ -22,11 +22,17 @@ class Server:
     def __init__(self, path: Path) -> None:
         self.path, self.users = path, 0
         self._key = secrets.token_urlsafe()
-        self.child = Child("agent.models.builtin.llama", {"path": str(path), "key": self._key})
+        self.child = Child(
+            "agent.models.builtin.llama:serve", {"path": str(path), "key": self._key}
+        )
 
     @property
     def endpoint(self) -> Endpoint:
         return Endpoint(PROVIDERS["builtin"], f"{self.child.report['address']}/v1", self._key)
+
+    def died(self) -> bool:
+        """For use after a failed request. Its connections may close a moment before it ends."""
+        return self.child.ended(within=0.8)
 
     def release(self) -> None:
         with _lock:
