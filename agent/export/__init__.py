@@ -1,0 +1,1 @@
+"""Turns and conversations as files to take away."""

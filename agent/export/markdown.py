@@ -1,0 +1,70 @@
+"""An answer as Markdown, with its sources and doubts, that is safe to paste anywhere."""
+
+import re
+from urllib.parse import quote as percent_encode
+
+from markdown_it import MarkdownIt
+
+from agent.checks.links import passage_link
+from agent.checks.report import Quote, Report
+from agent.events import Source
+from agent.turn import Turn
+
+KINDS = {"note": "bundled note", "library": "offline library", "file": "attached file"}
+
+
+def origin_of(source: Source) -> str:
+    """The site, or what kind of source it is, and the place in it."""
+    host = re.match(r"(?i)https?://(?:[^/?#]*@)?(?:www\.)?([^/?#]+)", source.url or "")
+    site = KINDS.get(source.kind) or (host[1] if host else source.kind)
+    return f"{site}, {source.location}" if source.location else site
+
+
+def answer_markdown(turn: Turn, report: Report) -> str:
+    parts = [_harmless(turn.answer, report)]
+    if turn.started.fault:
+        parts.append(f"_A fault was injected into this turn: {plain(turn.started.fault)}._")
+    if any(step.edited for step in turn.steps):
+        parts.append("_A person edited a step of this turn._")
+    if turn.status == "step_limit":
+        parts.append("_The step limit was reached, so this may be incomplete._")
+    if report.from_memory:
+        parts.append(f"_{plain(report.summary)}_")
+    if report.flags:
+        doubts = (f"- {plain(flag.text)}: {plain(flag.reason)}" for flag in report.flags)
+        parts.append("Doubts:\n\n" + "\n".join(doubts))
+    if report.cited:
+        parts.append("Sources:\n\n" + "\n".join(map(_source, report.cited)))
+    return "\n\n".join(parts)
+
+
+def plain(text: str) -> str:
+    """One line of Markdown that reads as `text`, and links nowhere."""
+    special = r"[\\`*_\[\]<>~$|@]|&(?=#?\w+;)|:(?=//)|(?<=www)\.|^[#+-]"
+    return re.sub(special, r"\\\g<0>", " ".join(text.split()), flags=re.IGNORECASE)
+
+
+def _source(quote: Quote) -> str:
+    source = quote.source
+    title = plain(source.title)
+    if url := passage_link(source, quote):
+        title = f"[{title}]({percent_encode(url, safe=':/?#@!$&+,;=%~')})"
+    passage = plain(quote.text or source.passage)
+    return f"- [{source.n}] {title} ({plain(origin_of(source))}): “{passage}”"
+
+
+def _harmless(answer: str, report: Report) -> str:
+    """The model's own Markdown, but nothing in it loads, runs, or links where it should not."""
+    for link in reversed(report.links):
+        if not link.allowed:
+            answer = answer[: link.start] + plain(link.text) + answer[link.end :]
+    answer = re.sub(r"(?<=[\d)])\*{1,2}(?=[\d(])", r" \g<0> ", answer)  # 2*3*4 is not emphasis
+    found: dict[str, object] = {}
+    blocks = MarkdownIt().parse(answer, found)
+    kinds = {token.type for block in blocks for token in [block, *(block.children or ())]}
+    if found.get("references") or kinds & {"image", "html_block", "html_inline"}:
+        answer = answer.replace("<", "&lt;").replace("![", "!\u200b[").replace("]:", "]\\:")
+    last = blocks[-1] if blocks else None
+    if last and last.type == "fence" and not answer.rstrip().endswith(last.markup):
+        answer += f"\n{last.markup}"  # an open code block would swallow the sources
+    return answer

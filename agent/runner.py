@@ -1,0 +1,175 @@
+"""Run turns on worker threads, so that no click, page change or reload can end one.
+
+The page only reads a Conversation. Every tab that shows it, and its worker, share one object.
+"""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from weakref import WeakValueDictionary
+
+from agent import loop
+from agent.errors import WorkingsError
+from agent.events import Event, Live, ModelRequested, Progress, TextDelta, new_id
+from agent.job import Job, Review, Setup
+from agent.store import Store
+from agent.turn import Turn, main_line
+
+
+@dataclass
+class Run:
+    """A running turn, with what is live about it and never saved."""
+
+    job: Job
+    text: str = ""
+    thought: str = ""
+    progress: Progress | None = None
+
+    @property
+    def turn(self) -> Turn:
+        """A copy that does not grow while it is being drawn."""
+        return Turn(list(self.job.turn.events))
+
+    def stop(self) -> None:
+        self.job.stop.set()
+
+    def see(self, event: Event | Live) -> None:
+        self.progress = event if isinstance(event, Progress) else None
+        if isinstance(event, ModelRequested):
+            self.text = self.thought = ""
+        elif isinstance(event, TextDelta) and event.thought:
+            self.thought += event.text
+        elif isinstance(event, TextDelta):
+            self.text += event.text
+
+
+@dataclass(eq=False)
+class Conversation:
+    owner: str
+    id: str = field(default_factory=new_id)
+    turns: list[Turn] = field(default_factory=list)  # retried ones and what-ifs too
+    run: Run | None = None
+    deleted: bool = False
+    save_error: str | None = None
+    # Writes that the store has not taken yet, oldest first, and the files among them.
+    unsaved: deque[Callable[[], None]] = field(default_factory=deque)
+    unsaved_files: dict[str, bytes] = field(default_factory=dict)
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+    def before(self, turn: Turn) -> list[Turn]:
+        """The history of one of its turns. A what-if has the history of its original."""
+        ids = [each.id for each in self.turns]
+        position = ids.index(turn.id)
+        if turn.started.branch_of in ids[:position]:
+            return self.before(self.turns[ids.index(turn.started.branch_of)])
+        return [each for each in main_line(self.turns[: position + 1]) if each.id != turn.id]
+
+
+class Runner:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._lock = threading.Lock()
+        # A conversation stays in memory while a page or a worker holds it, or it is not saved.
+        self._open: WeakValueDictionary[tuple[str, str], Conversation] = WeakValueDictionary()
+        self._unsaved: set[Conversation] = set()
+
+    def open(self, owner: str, id: str) -> Conversation:
+        with self._lock:
+            conversation = self._open.get((owner, id))
+            if conversation is None:
+                turns = [_ended(turn) for turn in self.store.turns(owner, id)]
+                conversation = self._open[owner, id] = Conversation(owner, id, turns)
+            return conversation
+
+    def files(self, conversation: Conversation) -> dict[str, bytes]:
+        with conversation.lock:
+            return (
+                self.store.files(conversation.owner, conversation.id) | conversation.unsaved_files
+            )
+
+    def start(
+        self,
+        conversation: Conversation,
+        setup: Setup,
+        turn: Turn,
+        new_files: Mapping[str, bytes] | None = None,
+        review: Review | None = None,
+    ) -> Run:
+        """Add `turn`, which is new or any unfinished prefix, and run it to its end."""
+        owner, id = conversation.owner, conversation.id
+        with conversation.lock:
+            if conversation.run:
+                raise WorkingsError("An answer is still on its way. Wait for it, or press Stop.")
+            files = self.files(conversation)
+            if not conversation.turns:
+                conversation.unsaved.append(partial(self.store.create, owner, id, turn.question))
+                with self._lock:
+                    self._open[owner, id] = conversation
+            for name, data in (new_files or {}).items():
+                if name not in files:
+                    files[name] = conversation.unsaved_files[name] = data
+                    conversation.unsaved.append(partial(self.store.add_file, owner, id, name, data))
+            conversation.turns.append(turn)
+            self._record(conversation, turn, start=0)
+            job = Job(setup, turn, conversation.before(turn), files, review=review)
+            run = conversation.run = Run(job)
+        threading.Thread(target=self._work, args=(conversation, run), daemon=True).start()
+        return run
+
+    def save(self, conversation: Conversation) -> None:
+        """Write what is unsaved, in order. What fails stays in memory for the next try."""
+        with conversation.lock:
+            try:
+                while conversation.unsaved and not conversation.deleted:
+                    conversation.unsaved[0]()
+                    conversation.unsaved.popleft()
+            except WorkingsError as error:
+                conversation.save_error = str(error)
+            except Exception:
+                logging.exception("A conversation could not be saved")
+                conversation.save_error = "Workings could not save this conversation; see its log."
+            else:
+                conversation.save_error = None
+                conversation.unsaved_files.clear()
+            (self._unsaved.add if conversation.save_error else self._unsaved.discard)(conversation)
+
+    def delete(self, owner: str, id: str) -> None:
+        self.store.delete(owner, id)
+        with self._lock:
+            conversation = self._open.pop((owner, id), None)
+        if conversation:
+            with conversation.lock:
+                conversation.deleted = True
+                self._unsaved.discard(conversation)
+                if conversation.run:
+                    conversation.run.stop()
+
+    def _work(self, conversation: Conversation, run: Run) -> None:
+        turn = run.job.turn
+        try:
+            for event in loop.run(run.job):
+                run.see(event)
+                if not isinstance(event, Live):
+                    self._record(conversation, turn, start=len(turn.events) - 1)
+        finally:
+            with conversation.lock:
+                _ended(turn)
+                conversation.run = None
+
+    def _record(self, conversation: Conversation, turn: Turn, start: int) -> None:
+        append = partial(self.store.append, conversation.owner, conversation.id, turn.id)
+        with conversation.lock:
+            for position, event in enumerate(turn.events[start:], start):
+                conversation.unsaved.append(partial(append, position, event))
+            self.save(conversation)
+
+
+def _ended(turn: Turn) -> Turn:
+    """Close a turn that nobody here is running. In memory only: another process may be."""
+    if not turn.ended:
+        at = turn.events[-1].at
+        turn.events += [e.model_copy(update={"at": at}) for e in turn.closing("interrupted")]
+    return turn

@@ -1,0 +1,216 @@
+"""Saved conversations, in SQLite or PostgreSQL. Events are only ever added, never changed.
+
+Every row has an owner and every query names one, so knowing a conversation's id opens nothing.
+"""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sql
+from pydantic import ValidationError
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+
+from agent.errors import WorkingsError
+from agent.events import FORMAT_VERSION, Event, from_json, to_json
+from agent.settings import Settings
+from agent.turn import Turn
+
+FILE_NAME = "conversations.db"
+MAX_TITLE_CHARACTERS = 80
+
+schema = sql.MetaData()
+format_version = sql.Table(
+    "format_version",
+    schema,
+    sql.Column("version", sql.Integer, primary_key=True, autoincrement=False),
+)
+conversations = sql.Table(
+    "conversations",
+    schema,
+    sql.Column("conversation", sql.Text, primary_key=True),
+    sql.Column("owner", sql.Text, nullable=False),
+    sql.Column("title", sql.Text, nullable=False),
+    sql.Column("updated", sql.Double, nullable=False),
+    sql.Index("conversations_by_owner", "owner", "updated"),
+)
+events = sql.Table(
+    "events",
+    schema,
+    sql.Column("id", sql.Integer, primary_key=True),  # the order in which they were saved
+    sql.Column("conversation", sql.Text, nullable=False),
+    sql.Column("owner", sql.Text, nullable=False),
+    sql.Column("turn", sql.Text, nullable=False),
+    sql.Column("position", sql.Integer, nullable=False),  # within the turn
+    sql.Column("body", sql.Text, nullable=False),
+    sql.UniqueConstraint("conversation", "turn", "position"),
+)
+uploads = sql.Table(
+    "uploads",
+    schema,
+    sql.Column("conversation", sql.Text, primary_key=True),
+    sql.Column("name", sql.Text, primary_key=True),
+    sql.Column("owner", sql.Text, nullable=False),
+    sql.Column("data", sql.LargeBinary, nullable=False),
+)
+
+
+class NotFound(WorkingsError):
+    def __init__(self) -> None:
+        super().__init__(
+            "That conversation is not here; it may have been deleted. Start a new one."
+        )
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: str
+    title: str
+    updated: float
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        self.engine = _engine(settings)
+        with self._transaction("open the saved conversations") as db:
+            is_new = not sql.inspect(db).has_table(format_version.name)
+            version = None if is_new else db.scalar(sql.func.max(format_version.c.version).select())
+            if version and version > FORMAT_VERSION:
+                raise WorkingsError(
+                    "The saved conversations come from a newer Workings, and were left untouched. "
+                    "Upgrade Workings, or set WORKINGS_HOME to another folder."
+                )
+            if version is None:
+                if db.dialect.name == "sqlite":  # so that readers never wait for a writer
+                    db.exec_driver_sql("PRAGMA journal_mode=WAL")
+                schema.create_all(db)
+                db.execute(format_version.insert().values(version=FORMAT_VERSION))
+
+    def create(self, owner: str, id: str, title: str) -> None:
+        row = {"conversation": id, "owner": owner, "title": _title(title), "updated": time.time()}
+        with self._transaction("save this conversation") as db:
+            db.execute(conversations.insert(), row)
+
+    def append(self, owner: str, id: str, turn: str, position: int, event: Event) -> None:
+        self._add(events, owner, id, turn=turn, position=position, body=to_json(event))
+
+    def add_file(self, owner: str, id: str, name: str, data: bytes) -> None:
+        self._add(uploads, owner, id, name=name, data=data)
+
+    def recent(self, owner: str, limit: int) -> list[Summary]:
+        c = conversations.c
+        query = sql.select(c.conversation, c.title, c.updated).where(c.owner == owner)
+        with self._transaction("list your conversations") as db:
+            return [Summary(*r) for r in db.execute(query.order_by(c.updated.desc()).limit(limit))]
+
+    def turns(self, owner: str, id: str) -> list[Turn]:
+        """All of them, in the order they started: retried ones and what-ifs too."""
+        query = sql.select(events.c.turn, events.c.body).where(_owned(events, owner, id))
+        turns: dict[str, Turn] = {}
+        with self._transaction("open this conversation") as db:
+            if not db.execute(conversations.select().where(_owned(conversations, owner, id))).all():
+                raise NotFound
+            rows = db.execute(query.order_by(events.c.id)).all()
+        try:
+            for turn, body in rows:
+                turns.setdefault(turn, Turn([])).events.append(from_json(body))
+        except ValidationError:
+            raise WorkingsError(
+                "That conversation is damaged. Delete it, or open another."
+            ) from None
+        return list(turns.values())
+
+    def files(self, owner: str, id: str) -> dict[str, bytes]:
+        query = sql.select(uploads.c.name, uploads.c.data).where(_owned(uploads, owner, id))
+        with self._transaction("read this conversation's files") as db:
+            return {row.name: row.data for row in db.execute(query)}
+
+    def rename(self, owner: str, id: str, title: str) -> None:
+        if not _title(title):
+            raise WorkingsError("Type a name for the conversation first.")
+        with self._transaction("rename this conversation") as db:
+            _update(db, owner, id, title=_title(title))
+
+    def delete(self, owner: str, id: str) -> None:
+        with self._transaction("delete this conversation") as db:
+            # The conversation goes first: that waits for a save under way, and stops later ones.
+            for table in (conversations, events, uploads):
+                db.execute(table.delete().where(_owned(table, owner, id)))
+
+    def _add(self, table: sql.Table, owner: str, id: str, **values: object) -> None:
+        with self._transaction("save this conversation") as db:
+            _update(db, owner, id, updated=time.time())
+            db.execute(table.insert(), {"conversation": id, "owner": owner, **values})
+
+    @contextmanager
+    def _transaction(self, purpose: str) -> Iterator[sql.Connection]:
+        try:
+            with self.engine.begin() as db:
+                yield db
+        except SQLAlchemyError as error:
+            cause = str(getattr(error, "orig", error))
+            logging.warning("Could not %s: %s", purpose, cause)
+            if "disk is full" in cause or "No space left" in cause:
+                advice = "The disk is full. Free some space and try again."
+            elif self.engine.dialect.name == "sqlite":
+                advice = f"Check that {FILE_NAME} in WORKINGS_HOME is intact and can be written."
+            else:
+                advice = "Check that the database of WORKINGS_DATABASE_URL is running."
+            raise WorkingsError(f"Workings could not {purpose}. {advice}") from None
+
+
+def _owned(table: sql.Table, owner: str, id: str) -> sql.ColumnElement[bool]:
+    return sql.and_(table.c.owner == owner, table.c.conversation == id)
+
+
+def _update(db: sql.Connection, owner: str, id: str, **values: object) -> None:
+    change = conversations.update().where(_owned(conversations, owner, id)).values(**values)
+    if not db.execute(change).rowcount:
+        raise NotFound
+
+
+def _title(text: str) -> str:
+    title = " ".join(text.replace("\0", " ").split())
+    return title if len(title) <= MAX_TITLE_CHARACTERS else title[: MAX_TITLE_CHARACTERS - 1] + "…"
+
+
+def _engine(settings: Settings) -> sql.Engine:
+    if settings.database_url:
+        return _server_engine(settings.database_url)
+    try:
+        settings.home.mkdir(parents=True, exist_ok=True)
+        if not (path := settings.home / FILE_NAME).exists():
+            path.touch(mode=0o600)  # other accounts on this computer cannot read it
+    except OSError as error:
+        raise WorkingsError(
+            f"Workings cannot write to {settings.home}: {error.strerror}. "
+            "Set WORKINGS_HOME to another folder."
+        ) from None
+    engine = sql.create_engine(
+        sql.URL.create("sqlite", database=str(path)), connect_args={"timeout": 15}
+    )
+
+    @sql.event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        connection.execute("PRAGMA secure_delete=ON")  # what is deleted is overwritten
+
+    return engine
+
+
+def _server_engine(address: str) -> sql.Engine:
+    try:
+        url = sql.make_url(address)
+        if url.drivername in ("postgres", "postgresql"):  # as hosting services write it
+            url = url.set(drivername="postgresql+psycopg")
+        return sql.create_engine(url, pool_pre_ping=True)
+    except (ArgumentError, ValueError):
+        raise WorkingsError(
+            "WORKINGS_DATABASE_URL is not valid. Write it as postgresql://user:password@host/name."
+        ) from None
+    except ImportError:
+        raise WorkingsError(
+            'PostgreSQL needs its driver. Run: pip install "psycopg[binary]"'
+        ) from None

@@ -1,0 +1,123 @@
+"""The parts of the chat page: the welcome, the last turns, and the turn that is running."""
+
+import re
+from copy import deepcopy
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from agent.examples import EXAMPLES
+from agent.models.builtin import pending_download
+from agent.runner import Conversation, Run
+from agent.tools.catalog import available_tools
+from agent.turn import Turn
+from agent.warm import warm
+from ui import safe, state
+from ui.asking import send
+from ui.state import Question
+from ui.turn import draw_run, draw_turn
+
+POLL_SECONDS = 0.3
+SCROLL = (Path(__file__).parent / "assets" / "scroll.js").read_text(encoding="utf-8")
+
+
+def draw_welcome() -> None:
+    with st.container(key="welcome"):
+        st.title("Answers that show their workings", anchor=False)
+        st.markdown(
+            ":gray[Workings searches, reads and calculates. You see every step it takes, and each "
+            "number and citation is traced back to where it came from.]"
+        )
+        with st.container(gap="xsmall", key="examples"):
+            for index, example in enumerate(EXAMPLES):
+                st.button(
+                    safe.literal(example),
+                    icon=":material/arrow_forward:",
+                    width="stretch",
+                    wrap=True,
+                    key=f"example-{index}",
+                    on_click=send,
+                    args=(Question(example),),
+                )
+        if state.session().settings.offline:
+            st.caption(":material/cloud_off: Offline: searches use the library on this computer.")
+
+
+def draw_chat_box(run: Run | None) -> None:
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+        st.chat_input(
+            "Ask anything, or attach a file",
+            key=state.QUESTION_BOX,
+            accept_file="multiple",
+            on_submit=send,
+        )
+        if run:
+            st.button("Stop", icon=":material/stop_circle:", key="stop", on_click=run.stop)
+
+
+def draw_turns(conversation: Conversation, turns: list[Turn], run: Run | None) -> None:
+    """Only the last turns are drawn, so that a long conversation is as quick as a short one."""
+    _scroll_to(turns[-1])
+    first = max(len(turns) - state.session().turns_shown, 0)
+    with st.container(key="turns"):
+        if first:
+            label = f"Show earlier turns ({first})"
+            st.button(label, icon=":material/history:", type="tertiary", on_click=_show_earlier)
+        for index, turn in enumerate(turns[first:], first):
+            if run and turn is run.job.turn:
+                _draw_live(conversation, run)
+            else:
+                _draw_finished(turn, turns[:index], may_retry=turn is turns[-1] and not run)
+
+
+def draw_notices(conversation: Conversation) -> None:
+    session = state.session()
+    if conversation.save_error:
+        safe.warning(f"{conversation.save_error} It stays here for as long as Workings is running.")
+        st.button("Save again", on_click=state.runner().save, args=(conversation,))
+    if problem := available_tools(session.settings).problem:
+        safe.warning(problem)
+    if session.notice:
+        safe.error(session.notice)
+        session.notice = None
+    download = pending_download(session.preferences.choice, session.settings)
+    if download and not conversation.run:
+        st.caption(f":material/download: {safe.literal(download)}")
+
+
+def warm_model() -> None:
+    """Lets the model get ready while the user types. Once for each set-up."""
+    session = state.session()
+    if session.warmed != session.preferences and not session.conversation.run:
+        session.warmed = deepcopy(session.preferences)
+        warm(state.setup())
+
+
+@st.fragment  # opening a panel redraws this turn alone
+def _draw_finished(turn: Turn, history: list[Turn], may_retry: bool) -> None:
+    draw_turn(turn, history, turn.id, partial(_draw_retry, turn) if may_retry else None)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _draw_live(conversation: Conversation, run: Run) -> None:
+    if conversation.run is not run:
+        st.rerun()
+    draw_run(run, run.job.turn.id)
+
+
+def _draw_retry(turn: Turn) -> None:
+    kind = "tertiary" if turn.answer else "secondary"
+    if st.button("Retry", icon=":material/refresh:", type=kind, size="small", key="retry"):
+        send(Question(turn.question, retry_of=turn))
+        st.rerun()
+
+
+def _scroll_to(turn: Turn) -> None:
+    """Runs once for each turn. Streamlit's own scrolling would push an opened panel out of view."""
+    script = SCROLL.replace("TURN_ID", re.sub(r"[^a-zA-Z0-9_-]", "-", turn.id))
+    st.container(key="scroll").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+
+
+def _show_earlier() -> None:
+    state.session().turns_shown += state.TURNS_AT_A_TIME

@@ -1,0 +1,62 @@
+"""What a visitor chose on the settings page. It lives in their browser session and nowhere else."""
+
+from dataclasses import dataclass, field, replace
+
+from pydantic import SecretStr
+
+from agent import prompts
+from agent.job import Setup
+from agent.models.connect import connect
+from agent.models.endpoint import resolve
+from agent.models.providers import ModelChoice, default_choice
+from agent.settings import Settings
+from agent.tools.catalog import available_tools
+
+
+@dataclass
+class Preferences:
+    provider: str
+    protocol: str
+    max_steps: int
+    system_prompt: str = prompts.SYSTEM
+    tools_off: set[str] = field(default_factory=set)  # so a tool added later starts switched on
+    choices: dict[str, ModelChoice] = field(default_factory=dict)  # by provider; with no key
+    keys: dict[str, SecretStr] = field(default_factory=dict)  # by server
+    listed: dict[str, list[str]] = field(default_factory=dict)  # each server's models
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> "Preferences":
+        choice = default_choice(settings)
+        choices = {choice.provider: choice}
+        return cls(choice.provider, settings.protocol, settings.max_steps, choices=choices)
+
+    @property
+    def server(self) -> str:
+        """Names the provider and its address. A pasted key is used for no other server."""
+        return resolve(self._keyless).id
+
+    @property
+    def choice(self) -> ModelChoice:
+        return replace(self._keyless, key=self.keys.get(self.server))
+
+    @property
+    def has_environment_key(self) -> bool:
+        return bool(resolve(self._keyless).key)
+
+    @property
+    def _keyless(self) -> ModelChoice:
+        return self.choices.get(self.provider, ModelChoice(self.provider))
+
+    def choose(self, model: str | None, address: str | None) -> None:
+        self.choices[self.provider] = ModelChoice(self.provider, model, address)
+
+    def setup(self, settings: Settings) -> Setup:
+        tools = available_tools(settings).tools
+        return Setup(
+            settings=settings,
+            model=connect(self.choice, settings),
+            tools=[tool for tool in tools if tool.name not in self.tools_off],
+            protocol=self.protocol,
+            system_prompt=self.system_prompt.strip() or prompts.SYSTEM,
+            max_steps=self.max_steps,
+        )

@@ -1,0 +1,175 @@
+"""The forms that edit a set of preferences. With its own `key`, a page can show two sets."""
+
+import streamlit as st
+from pydantic import SecretStr
+
+from agent import prompts
+from agent.errors import WorkingsError
+from agent.models.builtin import pending_download
+from agent.models.connect import check_connection, list_models
+from agent.models.providers import PROVIDERS
+from agent.protocols import CHOICES
+from agent.settings import Settings
+from agent.tools.catalog import available_tools
+from ui import safe, state
+from ui.preferences import Preferences
+from ui.step import tool_title
+
+PROTOCOLS = {
+    "auto": "Native calls where they work, and json where they do not.",
+    "native": "The server’s own function calling.",
+    "json": "One small decision at a time, held to a JSON schema. Best for small models.",
+    "react": "Thought, Action and Observation, written as text.",
+    "call": 'The reply is just the call, such as search_web("Moon").',
+}
+MAX_PROMPT_CHARACTERS = 8_000
+
+
+def draw_model_form(chosen: Preferences, settings: Settings, key: str = "model") -> None:
+    st.subheader("Model", anchor=False)
+    ids = list(PROVIDERS)
+    chosen.provider = st.selectbox(
+        "Provider",
+        ids,
+        ids.index(chosen.provider),
+        lambda id: PROVIDERS[id].label,
+        key=f"{key}-provider",
+    )
+    if chosen.provider == "builtin":
+        chosen.listed[chosen.server] = list_models(chosen.choice, settings)
+    else:
+        _draw_address(chosen, key)
+        _draw_key(chosen, key)
+
+    picker = st.container()  # filled below, once a click on "List models" has had its effect
+    buttons = st.container(horizontal=True)
+    if chosen.provider != "builtin" and buttons.button(
+        "List models", icon=":material/list:", key=f"{key}-list"
+    ):
+        _list_models(chosen, settings)
+    with picker:
+        _draw_model_name(chosen, key)
+    if buttons.button("Test connection", icon=":material/power:", key=f"{key}-test"):
+        _test_connection(chosen, settings)
+    elif download := pending_download(chosen.choice, settings):
+        st.caption(f":material/download: {safe.literal(download)}")
+
+
+def draw_agent_form(chosen: Preferences, settings: Settings, key: str = "agent") -> None:
+    st.subheader("Agent", anchor=False)
+    with st.container(gap="xsmall"):
+        chosen.protocol = st.segmented_control(
+            "Protocol: how the model asks for a tool",
+            CHOICES,
+            default=chosen.protocol if chosen.protocol in CHOICES else "auto",
+            required=True,
+            key=f"{key}-protocol",
+        )
+        st.caption(safe.literal(PROTOCOLS[chosen.protocol]))
+
+    catalog = available_tools(settings)
+    names = [tool.name for tool in catalog.tools]
+    switched_on = st.pills(
+        "Tools that are on",
+        names,
+        selection_mode="multi",
+        default=[name for name in names if name not in chosen.tools_off],
+        format_func=lambda name: safe.literal(tool_title(name)),
+        key=f"{key}-tools-{'-'.join(names)}",  # a newly saved tool makes it a new widget
+    )
+    chosen.tools_off = set(names) - set(switched_on)
+    if catalog.problem:
+        safe.warning(catalog.problem)
+
+    chosen.max_steps = st.number_input(
+        "Step limit",
+        1,
+        50,
+        chosen.max_steps,
+        help="How often the model may reply in one turn before it must answer from what it has.",
+        key=f"{key}-steps",
+    )
+    chosen.system_prompt = st.text_area(
+        "System prompt",
+        chosen.system_prompt,
+        height=140,
+        max_chars=MAX_PROMPT_CHARACTERS,
+        help="Give the agent a name, a persona or rules. Today’s date is added for you.",
+        key=f"{key}-prompt",
+    )
+    if chosen.system_prompt != prompts.SYSTEM:
+        st.button(
+            "Restore the default prompt",
+            icon=":material/undo:",
+            type="tertiary",
+            key=f"{key}-restore",
+            on_click=state.set_widget,
+            args=(f"{key}-prompt", prompts.SYSTEM),
+        )
+
+
+def _draw_address(chosen: Preferences, key: str) -> None:
+    provider, choice = PROVIDERS[chosen.provider], chosen.choice
+    if provider.local or choice.base_url:
+        address = st.text_input(
+            "Address",
+            choice.base_url or "",
+            placeholder=provider.base_url or "http://localhost:8000/v1",
+            key=f"{key}-address-{provider.id}",
+        )
+        chosen.choose(choice.model, address.strip() or None)
+
+
+def _draw_key(chosen: Preferences, key: str) -> None:
+    provider, pasted = PROVIDERS[chosen.provider], chosen.choice.key
+    if chosen.has_environment_key:
+        hint = "Using the key from the environment"
+    else:
+        hint = "Only if the server asks for one" if provider.local else "Paste your key"
+    typed = st.text_input(
+        "API key",
+        pasted.get_secret_value() if pasted else "",
+        type="password",
+        autocomplete="off",
+        placeholder=hint,
+        help="Kept for this tab only, never saved, and sent only to this provider at this address.",
+        key=f"{key}-key-{chosen.server}",
+    )
+    chosen.keys[chosen.server] = SecretStr(typed.strip())
+
+
+def _draw_model_name(chosen: Preferences, key: str) -> None:
+    choice = chosen.choice
+    listed = chosen.listed.get(chosen.server, [])
+    names = list(dict.fromkeys([*listed, *filter(None, [choice.model])]))
+    default = PROVIDERS[chosen.provider].default_model
+    model = st.selectbox(
+        "Model",
+        names,
+        names.index(choice.model) if choice.model else None,
+        placeholder=f"{default or 'Automatic'} (or choose or type a name)",
+        accept_new_options=True,
+        key=f"{key}-name-{chosen.provider}",
+    )
+    chosen.choose(model, choice.base_url)
+
+
+def _list_models(chosen: Preferences, settings: Settings) -> None:
+    try:
+        with st.spinner("Asking the server for its models", show_time=True):
+            names = chosen.listed[chosen.server] = list_models(chosen.choice, settings)
+    except WorkingsError as error:
+        safe.error(str(error))
+    else:
+        found = f"The server has {len(names)} model{'s' * (len(names) != 1)}."
+        st.caption(f"{found} {'Choose' if names else 'Load one there, or type a name'} above.")
+
+
+def _test_connection(chosen: Preferences, settings: Settings) -> None:
+    try:
+        with st.spinner("Waiting for the model to answer", show_time=True):
+            verdict = check_connection(chosen.choice, settings)
+    except WorkingsError as error:
+        safe.error(str(error))
+    else:
+        st.info(safe.literal(verdict), icon=":material/info:")
