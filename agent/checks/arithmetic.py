@@ -23,7 +23,7 @@ _REWRITES = [
         (r"\b(?:is|makes|gives)\b", "≟"),
         (r"\bsquared\b|²", "^2"),
         (r"\bcubed\b|³", "^3"),
-        (r"\\[dt]?frac|\\boxed|^ ?\*\* (?=\S)|(?<=[=≟] )\*\*|(?<=[=≟])\*\*", ""),
+        (r"\\[dt]?frac|\\boxed", ""),
         (r"\\sqrt|\bsqrt", "√"),
         (r"\}\{", ")/("),
         (r"\{", "(("),
@@ -33,6 +33,7 @@ _REWRITES = [
         (r"\s", ""),
     ]
 ]
+_BOLD = re.compile(r"(?<![\d)])(?<![\d)] )\*\*|\*\*(?! ?[\d(])")  # and not a power
 _CLOSING = r"(?:\)|\^[23])*"
 _OPENING = r"[(√]*"
 _OPERATOR = re.compile(rf"{_CLOSING}[-+*/^]{_OPENING}")
@@ -51,6 +52,7 @@ class Sum:
 
 
 def find_sums(text: str, figures: Sequence[Figure]) -> Iterator[Sum]:
+    text = _BOLD.sub("  ", text)
     edges = zip(
         [0, *(f.end for f in figures)], [*(f.start for f in figures), len(text)], strict=True
     )
@@ -68,7 +70,7 @@ def find_sums(text: str, figures: Sequence[Figure]) -> Iterator[Sum]:
         left, right = figures[first:index], figures[index : last + 1]
         opening = gaps[first][len(gaps[first].rstrip("(√")) :]
         expression = _expression(opening, left, gaps[first + 1 : index], equals[1])
-        is_sum = len(left) > 1 or left[0].parts or re.search("[√^]", expression)
+        is_sum = len(left) > 1 or left[0].parts or re.search(r"sqrt|\^", expression)
         if not is_sum or _is_partial(written[first], gaps[first]) or _mixes_units(left):
             continue
         value = _evaluate(expression)

@@ -1,5 +1,6 @@
 """The checks from start to finish: read the answer, gather the evidence, compare the two."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -13,6 +14,8 @@ from agent.checks.remarks import is_remark
 from agent.checks.report import Claim, Flag, FlagKind, Quote, Report, Span
 from agent.checks.support import support
 from agent.turn import Step, Turn
+
+_ASKS_THE_DATE = re.compile(r"(?i)\b(?:today|date|(?:day|month|year) is it|current year)\b")
 
 
 def attach_citations(
@@ -61,7 +64,7 @@ def _check(text: str, turn: Turn, history: Sequence[Turn], attached: Collection[
 
     statements = [sentence for sentence in answer.sentences if not is_remark(sentence.prose)]
     used = _results_used(statements, evidence)
-    backed = bool(used) or _is_backed(numbers, claims)
+    backed = bool(used) or _is_backed(numbers, claims, turn.question)
     doubts = [each for each in numbers if each.doubtful]
     # After a tool has failed, a number from nowhere is a fault and not a memory.
     had_tools = any(step.ok for step in turn.steps) or bool(turn.steps and doubts)
@@ -100,21 +103,17 @@ def _flag(span: Span, kind: FlagKind, reason: str) -> Flag:
     return Flag(span.start, span.end, span.text, kind, reason)
 
 
-def _is_backed(numbers: Sequence[Traced], claims: Sequence[Claim]) -> bool:
+def _is_backed(numbers: Sequence[Traced], claims: Sequence[Claim], question: str) -> bool:
     """Whether the answer rests on evidence at all. Repeating the question does not count."""
     if any(claim.verdict != "no such source" for claim in claims):
         return True
-    all_sound = not any(each.doubtful for each in numbers)
-    for each in numbers:
-        kinds = {origin.kind for origin in each.origin.walk()} if each.origin else set()
-        from_a_tool = kinds & {"source", "calculation", "conversion", "tool"}
-        if (from_a_tool and not each.figure.is_short) or (all_sound and from_a_tool):
-            return True
-        if all_sound and (
-            "arithmetic" in kinds or ("date" in kinds and "today" in each.sentence.text.lower())
-        ):
-            return True
-    return False
+    kinds = {"source", "calculation", "conversion", "tool"}
+    if any(each.doubtful for each in numbers):  # then a short match may be mere chance
+        numbers = [each for each in numbers if not each.figure.is_short]
+    else:
+        kinds |= {"arithmetic", "date"} if _ASKS_THE_DATE.search(question) else {"arithmetic"}
+    origins = (below for each in numbers if each.origin for below in each.origin.walk())
+    return any(origin.kind in kinds for origin in origins)
 
 
 def _results_used(statements: Sequence[Sentence], evidence: Evidence) -> list[Step]:

@@ -10,8 +10,10 @@ from agent.checks.numbers import Traced
 from agent.checks.prose import Answer, Sentence
 from agent.checks.remarks import is_remark
 from agent.checks.report import Claim, Origin, Quote, Verdict
-from agent.checks.support import support
+from agent.events import Source
+from agent.text import terms
 
+_JOINT = re.compile(r";|,? (?:and|but|while|whereas|than|compared (?:to|with)) |, (?:which|with) ")
 _ENDING = re.compile(r"(?:(?<!\b[A-Z])(?<!\b[JS]r)(?<!\bInc)[.!:;。]+| *\|)?\Z")
 
 
@@ -48,16 +50,8 @@ def missing_sources(
         return []
     if any(each.origin is None for each in numbers):
         return []
-    everything = [source for sources in evidence.passages.values() for source in sources]
-    match = best_match(sentence.prose, question, everything)
-    if match and match.found:
-        return [match.quote.source.n]
-    # A comparison takes a number from each of several sources.
-    quotes = _inputs([each.origin for each in numbers if each.origin])
-    several = sorted({quote.source.n for quote in quotes})
-    if len(several) > 1 and _found_together(sentence, several, evidence):
-        return [n for n in several if n not in sentence.cites]
-    return []
+    matches = _holding_all(sentence.prose, question, evidence.sources(evidence.passages))
+    return sorted({match.quote.source.n for match in matches} - set(sentence.cites))
 
 
 def with_markers(
@@ -106,46 +100,32 @@ def _inputs(origins: Sequence[Origin]) -> Iterator[Quote]:
 
 def _match_in(n: int, sentence: Sentence, question: str, evidence: Evidence) -> Match | None:
     """A source need only hold its own part of a sentence that cites several."""
-    sources = evidence.passages[n]
-    match = best_match(sentence.prose, question, sources)
+    own = evidence.passages[n]
+    match = best_match(sentence.prose, question, own)
     if not match or match.found:
         return match
-    for clause in _clauses(n, sentence):
-        part = best_match(clause, "", sources)
-        if part and part.found:
-            return part
-    others = [other for other in sentence.cites if other != n and other in evidence.passages]
-    if _found_together(sentence, [n], evidence):
-        return Match(match.quote, True, match.closeness)
-    if others and _adds_to(n, others, sentence, evidence):
-        return Match(match.quote, True, match.closeness)
-    return match
+    parts = list(_leading_up_to(n, sentence))
+    if _holding_all(sentence.prose, question, evidence.sources(sentence.cites)):
+        parts += _JOINT.split(sentence.prose)
+    matches = (best_match(part, question, own) for part in parts)
+    return next((each for each in matches if each and each.found), match)
 
 
-def _clauses(n: int, sentence: Sentence) -> Iterator[str]:
-    """In "A is tall [1] and B is short [2]", the words that lead up to `[n]`."""
-    start, clause = 0, ""
+def _leading_up_to(n: int, sentence: Sentence) -> Iterator[str]:
+    """In "A is tall [1] and B is short [2]", the words before `[n]`."""
+    start, part = 0, ""
     for citation in sentence.citations:
         end = max(0, citation.start - sentence.start)
         words = sentence.prose[start:end]
-        clause, start = (words if re.search(r"\w", words) else clause), end
-        if n in citation.numbers and len(clause.split()) >= 3:
-            yield clause
+        part, start = (words if re.search(r"\w", words) else part), end
+        if n in citation.numbers and len(part.split()) >= 3:
+            yield part
 
 
-def _adds_to(n: int, others: list[int], sentence: Sentence, evidence: Evidence) -> bool:
-    with_it = support(sentence.prose, _joined([n, *others], evidence))
-    return (
-        with_it.supported
-        and with_it.score > support(sentence.prose, _joined(others, evidence)).score
-    )
-
-
-def _found_together(sentence: Sentence, numbers: Sequence[int], evidence: Evidence) -> bool:
-    several = sum(len(evidence.passages[n]) for n in numbers) > 1
-    return several and support(sentence.prose, _joined(numbers, evidence)).supported
-
-
-def _joined(numbers: Sequence[int], evidence: Evidence) -> str:
-    sources = [source for n in numbers for source in evidence.passages[n]]
-    return "\n".join(f"{source.title}\n{source.passage}" for source in sources)
+def _holding_all(claim: str, question: str, sources: Sequence[Source]) -> list[Match]:
+    """The passage that holds the claim, or else one for each of its clauses, or else none."""
+    for parts in [claim], [part for part in _JOINT.split(claim) if terms(part)]:
+        matches = [best_match(part, question, sources) for part in parts]
+        if all(match and match.found for match in matches):
+            return list(filter(None, matches))
+    return []

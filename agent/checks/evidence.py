@@ -5,7 +5,7 @@ Never the model's own earlier words, the text of an error, or arguments that a t
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
@@ -35,6 +35,9 @@ class Evidence:
     edited: set[Source] = field(default_factory=set)  # retrieved by a step that a person edited
     urls: set[str] = field(default_factory=set)
     results: list[tuple[Step, str]] = field(default_factory=list)  # what other tools returned
+
+    def sources(self, numbers: Iterable[int]) -> list[Source]:
+        return [source for n in numbers for source in self.passages.get(n, [])]
 
 
 def gather(turn: Turn, history: Sequence[Turn]) -> Evidence:
@@ -103,14 +106,14 @@ def _as_shown(result: ToolFinished) -> list[Source]:
 def _source_facts(source: Source, step: Step) -> Iterator[Fact]:
     label = f"[{source.n}] {source.title}"
     origin = Origin("source", "", label, call_id=step.call.id, edited=step.edited)
-    title, heading = frozenset(terms(source.title)), source.passage.lower()
+    title, lowered = frozenset(terms(source.title)), source.passage.lower()
     lines = read_passage(source.passage)
     for line in lines:
         quote = Quote(source, line.start, line.end)
         is_prose = source.kind in _SEARCHED and "|" not in line.text
         for figure in [*line.figures, *month_figures(line.text)]:
             found = replace(origin, value=figure.text, quote=quote)
-            fact = Fact(figure, found, line.text, line.terms | title, is_prose, heading)
+            fact = Fact(figure, found, line.text, line.terms | title, is_prose, is_prose, lowered)
             yield from facts_of(figure, fact)
     opening = Quote(source, 0, lines[0].end if lines else 0)
     named = f"{source.title}, {source.location or ''}"

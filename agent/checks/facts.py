@@ -1,15 +1,17 @@
 """A fact is a number in the evidence. This decides whether a fact accounts for a stated number."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from agent.checks import dates
 from agent.checks.figures import Figure, every_reading
+from agent.checks.passage import read_passage
 from agent.checks.report import Origin
-from agent.checks.rounding import equals, rounds, rounds_to_whole
+from agent.checks.rounding import coarsest_step, equals, rounds, rounds_to_whole
 from agent.checks.units import PERCENT, SHARE, agree
+from agent.text import words
 
 COMPUTED = ("calculation", "conversion", "arithmetic")
 
@@ -17,6 +19,7 @@ _BELOW_ZERO = re.compile(
     r"(?i)\b(?:below|negative|less|fewer|lower|loss|lost|owes?|debt|deficit|down|f[ae]ll|drop"
     r"|de(?:creas|clin)|shr[aiu]nk|BCE?\b)"
 )
+_HEADED_PERCENT = re.compile(r"%|per ?cent|share|\brat[ei]")
 _WHOLE_THINGS = re.compile(r"(?i)\b(?:round|whole|full|complete|need|requir|at least|left|remain)")
 
 
@@ -27,7 +30,8 @@ class Fact:
     sentence: str = ""  # the words around it
     about: frozenset[str] = frozenset()  # the terms that say what it is a number of
     needs_context: bool = False  # if it is short, only a sentence on its subject can be citing it
-    heading: str = ""  # text that may give its unit or scale, as a table's header does
+    in_prose: bool = False  # and so not in a table, whose header may give its unit or scale
+    passage: str = ""  # in lower case
 
     @property
     def computed(self) -> bool:
@@ -53,7 +57,7 @@ def facts_of(figure: Figure, like: Fact) -> list[Fact]:
     return [replace(like, figure=reading) for reading in every_reading(figure)]
 
 
-def best_fact(figure: Figure, use: Use, facts: Iterable[Fact]) -> Fact | None:
+def best_fact(figure: Figure, use: Use, facts: Sequence[Fact]) -> Fact | None:
     """Of the facts that account for the number, the one that it most likely came from."""
 
     def likelihood(fact: Fact) -> tuple[bool | int, ...]:
@@ -76,10 +80,40 @@ def best_fact(figure: Figure, use: Use, facts: Iterable[Fact]) -> Fact | None:
 
     fitting = [
         fact
-        for fact in facts
-        if _in_context(figure, use, fact) and any(_fits(r, use, fact) for r in figure.readings)
+        for reading in figure.readings
+        for fact in _within_reach(reading, use, facts)
+        if _in_context(figure, use, fact) and _fits(reading, use, fact)
     ]
     return max(fitting, key=likelihood, default=None)
+
+
+def _within_reach(figure: Figure, use: Use, facts: Iterable[Fact]) -> Iterator[Fact]:
+    """A quick first pass, since a spreadsheet holds thousands of numbers."""
+    stated, reach = figure.value.copy_abs(), coarsest_step(figure)
+    for fact in facts:
+        known = fact.figure
+        rescaled = use.is_input and (known.scale > 1 or known.unit in (PERCENT, SHARE))
+        if rescaled or figure.scale > 1 or -reach <= known.value.copy_abs() - stated <= reach:
+            yield fact
+
+
+def rival(figure: Figure, use: Use, found: Fact, facts: Sequence[Fact]) -> Fact | None:
+    """The number that belongs in this place, if the sentence is otherwise a source's own.
+
+    Ten passages hold many years, so a wrong year is often in one of them by chance.
+    """
+    claimed = read_passage(use.sentence)[0].terms
+    needed = max(0.8 * len(claimed), len(claimed & found.about) + 2)
+    copied = [f for f in facts if f.origin.quote and len(claimed & f.about) >= needed]
+    if best_fact(figure, use, copied):
+        return None
+    place = _neighbours(figure, use.sentence)
+    return next((f for f in copied if _neighbours(f.figure, f.sentence) == place), None)
+
+
+def _neighbours(figure: Figure, sentence: str) -> list[str]:
+    before, after = sentence[max(0, figure.start - 40) : figure.start], sentence[figure.end :][:40]
+    return [*words(before)[-1:], "", *words(after)[:1]]
 
 
 def converted(figure: Figure, use: Use, facts: Iterable[Fact]) -> Origin | None:
@@ -119,7 +153,7 @@ def _values(figure: Figure, use: Use, fact: Fact) -> list[Decimal]:
         values += [1 + known.value, 1 - known.value]
     if use.is_input and known.unit == PERCENT:
         values += [100 + known.value, 100 - known.value]
-    if figure.scale > 1 and figure.text.split()[-1].lower() + "s" in fact.heading:
+    if figure.scale > 1 and figure.text.split()[-1].lower() + "s" in fact.passage:
         values.append(known.value * figure.scale)  # under a heading such as "in millions"
     return values
 
@@ -147,11 +181,15 @@ def _units_agree(figure: Figure, use: Use, fact: Fact) -> bool:
         return stated == known or known is None
     if known and known.kind == "date" and not stated:
         return use.is_input or fact.origin.kind == "question" or "day" in use.question
-    if stated in (PERCENT, SHARE) and not known and not (fact.computed or use.is_input):
-        return fact.origin.kind != "source" or bool(
-            re.search(r"%|cent|share|rat[ei]", fact.heading)
-        )
-    return agree(stated, known)
+    if known or not stated or use.is_input or fact.origin.kind != "source":
+        return agree(stated, known)
+    # The answer gives a unit, and the source does not.
+    if stated in (PERCENT, SHARE):
+        return _HEADED_PERCENT.search(fact.passage) is not None and not fact.in_prose
+    if stated.kind == "date":  # 29.05.1953, or a month in another language
+        years = re.findall(r"\d{4}", use.sentence)
+        return not dates.months(fact.sentence) and any(year in fact.sentence for year in years)
+    return not (figure.is_short and fact.in_prose) or stated.name == "year"  # "aged 25"
 
 
 def _signs_agree(figure: Figure, use: Use, fact: Fact) -> bool:

@@ -73,7 +73,7 @@ _BEFORE = re.compile(
 )
 _CENTURY = re.compile(r"(?:st|nd|rd|th)?[- ]centur")
 _DECADE = re.compile(r"['’]?s\b")
-_RANGE = re.compile(r" ?[-–—] ?[$€£]?| (?:to|and|or) [$€£]?")
+_RANGE = re.compile(r" ?[-–—] ?[$€£]?| (?:to|and|or|by|[x×]) [$€£]?")
 # Common words of the languages that write 8.849 for what English writes as 8,849.
 _CONTINENTAL = re.compile(
     r"\b(?:der|das|und|ist|mit|les|est|une|des|el|los|las|del|es|una|il|di|uma|het|een)\b"
@@ -217,9 +217,12 @@ def _joined(first: Figure, second: Figure, text: str) -> list[Figure]:
     if _RANGE.fullmatch(text, first.end, second.start):
         if first.is_year and len(second.text) == 2 and second.start == first.end + 1:
             return [first, second.also(first.value // 100 * 100 + second.value, ONE, None)]
-        if first.scale == 1 and not first.is_year and first.value < second.value / second.scale:
-            if second.scale > 1:
-                first = first.also(first.value * second.scale, first.step * second.scale, None)
+        if first.scale == 1 and not first.is_year:
+            if second.scale > 1 and first.value < second.value / second.scale:
+                scale = second.scale
+                first = first.also(first.value * scale, first.step * scale, second.unit)
+            elif second.unit and not first.unit:
+                first = first.also(first.value, first.step, second.unit)
             return [first, replace(second, hedge=second.hedge or first.hedge)]
     large, small = first.unit, second.unit
     if large and small and (large.name, small.name) in _MEASURED_IN_TWO and not first.parts:

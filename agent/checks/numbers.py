@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from agent.checks.arithmetic import Sum, find_sums
 from agent.checks.constants import ratio_name
-from agent.checks.facts import Fact, Use, best_fact, converted
+from agent.checks.facts import Fact, Use, best_fact, converted, rival
 from agent.checks.figures import Figure, read_figures
 from agent.checks.inputs import trace_inputs
 from agent.checks.passage import read_line
@@ -27,6 +27,7 @@ _ABOUT_THE_ANSWER = re.compile(
 )
 _LIST_ITEM = re.compile(r"(?m)^(?:[-*+•]|\d+[.)]) ")
 _ASKS_FOR_A_NUMBER = re.compile(r"(?i)\bhow (?:many|much|long|far|old|fast|tall|high|big)\b")
+_ONE_UNIT = re.compile(r"(?: [A-Za-z.²]+){1,2} (?:is|was|equals|has|buys|[=≈])")  # 1 mile is 1.6 km
 _IN_ONE = re.compile(r"(?: (?:in|to) (?:an?|one|1|each|every)| per|/)")
 
 
@@ -59,7 +60,21 @@ def trace_numbers(answer: Answer, question: str, evidence: Sequence[Fact]) -> li
                 traced.append(each)
     # "One of the two rivers" is a turn of phrase. "Seven", in reply to "how many", is a claim.
     in_words = _ASKS_FOR_A_NUMBER.search(question) and all(t.figure.spelled for t in traced)
-    return [each for each in traced if not each.figure.spelled or _is_stated(each, bool(in_words))]
+    stated = [t for t in traced if not t.figure.spelled or _is_stated(t, bool(in_words))]
+    if len(stated) == 1 and _ASKS_FOR_A_NUMBER.search(question):
+        return [_against_the_result(stated[0], evidence)]
+    return stated
+
+
+def _against_the_result(traced: Traced, evidence: Sequence[Fact]) -> Traced:
+    """Asked how many, a model that calculated 6 cannot answer with a 3 from the question."""
+    results = (f for f in evidence if f.origin.kind == "calculation" and not f.needs_context)
+    latest = next(results, None)
+    if latest and traced.origin and traced.origin.kind == "question":
+        return replace(
+            traced, origin=None, contradiction=f"The calculation gave {latest.origin.value}"
+        )
+    return traced
 
 
 def _trace_sentence(sentence: Sentence, use: Use, facts: list[Fact]) -> Iterator[Traced]:
@@ -68,9 +83,12 @@ def _trace_sentence(sentence: Sentence, use: Use, facts: list[Fact]) -> Iterator
     sums = list(find_sums(text, figures))
     done: dict[Figure, Traced] = {}
     for figure in figures:
-        if figure in done:
-            continue
-        traced = Traced(figure, sentence, _origin(figure, use, facts, len(figures) > 1))
+        found = best_fact(figure, use, facts)
+        origin = found.origin if found else _derived(figure, use, facts, len(figures) > 1)
+        traced = Traced(figure, sentence, origin)
+        if found and not found.computed and (other := rival(figure, use, found, facts)):
+            why = f"Source [{other.source_number}] says {other.figure.text}"
+            traced = Traced(figure, sentence, None, why)
         for each in sums:
             if figure in each.stated:
                 traced = _checked(traced, each, done, use, facts)
@@ -83,12 +101,14 @@ def _trace_sentence(sentence: Sentence, use: Use, facts: list[Fact]) -> Iterator
     yield from done.values()
 
 
-def _origin(figure: Figure, use: Use, facts: Sequence[Fact], in_company: bool) -> Origin | None:
-    if fact := best_fact(figure, use, facts):
-        return fact.origin
+def _derived(figure: Figure, use: Use, facts: Sequence[Fact], in_company: bool) -> Origin | None:
+    """The origin of a number that is not itself in the evidence, if it has one."""
     if origin := converted(figure, use, facts):
         return origin
-    parts = [_origin(part, use, facts, False) for part in figure.parts]
+    parts = [
+        fact.origin if (fact := best_fact(part, use, facts)) else converted(part, use, facts)
+        for part in figure.parts
+    ]
     if parts and all(parts):
         return max(filter(None, parts), key=lambda origin: len(origin.assumptions))
     if figure.unit:  # "60 minutes in an hour"
@@ -98,8 +118,8 @@ def _origin(figure: Figure, use: Use, facts: Sequence[Fact], in_company: bool) -
             return Origin("constant", figure.text, name)
     if not in_company:
         return None
-    if figure.value == 1 and (figure.unit or re.match(r" [A-Z]{3}\b", use.sentence[figure.end :])):
-        return Origin("constant", figure.text, "one unit")  # "1 mile is 1.609 km"
+    if figure.value == 1 and _ONE_UNIT.match(use.sentence, figure.end):
+        return Origin("constant", figure.text, "one unit")
     used = (origin for fact in facts if fact.computed for origin in fact.origin.inputs)
     return next((o for o in used if o.kind == "constant" and o.value == figure.text), None)
 

@@ -3,12 +3,13 @@
 import re
 
 _LEAD_IN = re.compile(
-    r"(?i)(?:[\W_]|(?:unfortunately|however|but|so|sadly|well|oh|hi|hello|hey|ok(?:ay)?|sure"
+    r"(?i)(?:[\W_]|(?:unfortunately|however|but|so|sadly|well|oh|ok(?:ay)?|sure"
+    r"|(?:hi|hello|hey)(?: there| again)?"
     r"|of course|certainly|great|(?:I'm |I am )?(?:sorry|afraid)|I apologi[sz]e)\b)*"
 )
 _NOT = r"(?: ?not|n't)"
 _FORMS = [
-    r"(?:there|everyone|again)?\W*\Z",
+    r"\Z",
     r"(?:good (?:morning|afternoon|evening|night)|(?:good)?bye|no problem|my pleasure)\b",
     r"(?:thanks?|you(?:'re| are) welcome|(?:nice|glad|happy) to|have a (?:nice|good|great))\b",
     r"(?:let me know|feel free|please|if you (?:have|need|want|would)|(?:just )?ask (?:me|away))\b",

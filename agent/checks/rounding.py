@@ -9,6 +9,13 @@ def equals(figure: Figure, exact: Decimal) -> bool:
     return figure.value.copy_abs() == exact.copy_abs()
 
 
+def coarsest_step(figure: Figure) -> Decimal:
+    """Zeros at the end may stand for rounding: 384,000 for 384,400. In a year they do not."""
+    if figure.step < figure.scale or figure.is_year:
+        return figure.step
+    return max(figure.step, Decimal(10) ** int(figure.value.normalize().as_tuple().exponent))
+
+
 def rounds(figure: Figure, exact: Decimal) -> bool:
     stated = figure.value.copy_abs()
     gap = exact.copy_abs() - stated
@@ -24,10 +31,7 @@ def rounds(figure: Figure, exact: Decimal) -> bool:
     if 0 < gap < figure.step <= stated / 100:
         return True
 
-    # Zeros at the end may stand for rounding too: 384,000 for 384,400.
-    coarse = figure.step
-    if figure.step >= figure.scale and not figure.is_year:
-        coarse = max(coarse, Decimal(10) ** int(stated.normalize().as_tuple().exponent))
+    coarse = coarsest_step(figure)
     if figure.hedge == "about":
         return abs(gap) <= min(coarse / 2, stated / 10)
     if (figure.hedge == "over" and 0 < gap < coarse) or (

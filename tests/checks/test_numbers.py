@@ -1,0 +1,232 @@
+import pytest
+
+from agent.checks import check_answer
+from agent.events import TurnEnded
+from tests.checks.turns import EVEREST, MOON, calc, convert, search, source, step, turn
+
+
+def flagged(answer, asked, history=()):
+    return [f.text for f in check_answer(answer, asked, history).flags if f.kind == "number"]
+
+
+def chain(answer, asked, history=()):
+    origin = check_answer(answer, asked, history).numbers[-1].origin
+    return [(each.kind, each.value) for each in origin.walk()]
+
+
+@pytest.mark.parametrize(
+    ("passage", "answer"),
+    [
+        ("It is 8,849 m high.", "It is 8849 metres high."),
+        ("It is 8,849 m high.", "It is **8.849 km** high, or about 29,000 ft."),
+        ("It is 8,849 m high.", "It is 8,849 m (29,032 feet; 5.5 miles) high."),
+        ("Der Berg ist mit 8.849 Metern der höchste.", "It is 8,849 m high."),
+        ("The city has 3,712,345 people.", "The city has 3.7 million people."),
+        ("The city has 2 to 3 million people.", "The city has at least 2 million people."),
+        ("The film cost $7 million.", "The film cost $7,000,000, or $7M."),
+        ("A quarter of voters agreed.", "25% of voters agreed."),
+        ("Inflation was 3.2 per cent.", "Inflation was 3.2%."),
+        ("Twelve people have walked there.", "12 people have walked there."),
+        ("The low was −89.2 °C.", "The low was 89.2 °C below zero, or -128.6 °F."),
+        ("He was born on 20 July 1969.", "He was born on July 20th, 1969 (1969-07-20)."),
+        ("He was born on 1969-07-20.", "He was born on 20 July 1969, in the 1960s."),
+        ("It was built in 1850.", "It was built in the 19th century."),
+        ("They won in the 1952–53 season.", "They won in 1953."),
+        ("The film runs for 228 minutes.", "The film runs for 3 hours and 48 minutes."),
+        ("The court is 94 by 50 feet.", "The court is 94 feet long."),
+        ("Geese live 15–20 years.", "Geese live 15 years or more."),
+        ("He died aged 25.", "He died at 25 years old."),
+        ("Sales, in millions\nNorth | 12.5", "North sold 12.5 million."),
+        ("Team | Win %\nReds | 62", "The Reds won 62%."),
+        ("name,a,b\nAl,120,450", "Al has 450."),
+        ("It is 8,849 m high.", "1. It is high.\n2) It is 8,849 m.\n\n### 3. More\n**Step 4:** go"),
+        ("It is 8,849 m high.", "Here are 2 facts:\n- It is high.\n- It is 8,849 m."),
+        ("It is 8,849 m high.", "| # | Height |\n|---|---|\n| 1 | 8,849 m |\n| 2 | none |"),
+        ("It is 8,849 m high.", "K2, CO2, COVID-19 and 3D maps are one of two topics."),
+        ("It is 8,849 m high.", "Use `range(77)`:\n\n```python\nx = 99\n```"),
+        ("It is 8,849 m high.", "It is 8.85 km to 2 decimal places, as 1 km is 1,000 m."),
+        ("It is 8,849 m high.", "There are 60 minutes in an hour."),
+        ("It is 8,849 m high.", "As of 15 January 2027 it is 8,849 m high."),
+    ],
+)
+def test_a_faithful_answer_raises_no_alarm(passage, answer):
+    assert flagged(answer, turn("Tell me more", search(source(passage)))) == []
+
+
+@pytest.mark.parametrize(
+    ("passage", "answer", "wrong"),
+    [
+        ("It is 8,849 m high.", "It is 9,999 m high.", "9,999"),
+        ("It is 8,849 m high.", "It is 8,894 m high.", "8,894"),
+        ("It is 8,849 m high.", "It is 8,849 ft high.", "8,849"),
+        ("It is 8,849 m high.", "It is 8.849 m high.", "8.849"),
+        ("It is 8,849 m high.", "It is 8,849 m (28,032 ft) high.", "28,032"),
+        ("It is 8,849 m high.", "It is `9999` m high.", "9999"),
+        ("It is 8,849 m high.", "It is seven thousand metres high.", "seven thousand"),
+        ("It is 8,849 m high.", "It took 60 days.", "60"),
+        ("It is 8,849 m high.", "It has 40 camps.", "40"),
+        ("It cost $7 million.", "It cost $7 billion.", "7 billion"),
+        ("It cost $7 million.", "It cost $7.", "7"),
+        ("It cost $700.", "It cost €700.", "700"),
+        ("There were 25 voters.", "25% of voters came.", "25"),
+        ("The low was −89.2 °C.", "The low was 89.2 °C.", "89.2"),
+        ("The show began on 7 March.", "The show has 7 episodes.", "7"),
+        ("The show began on 7 March.", "The show began on 7 May.", "7"),
+        ("The town grew in 2010.", "The town has about 2,000 people.", "2,000"),
+        ("The town is nice. Bread costs 12 coins.", "The town has 12 schools.", "12"),
+        ("The road is 7 km long.", "The road is 7 km (1 mi) long.", "1"),
+        (
+            "The company was founded in 1959 in Detroit. Its rival closed in 1999.",
+            "The company was founded in 1999 in Detroit.",
+            "1999",
+        ),
+    ],
+)
+def test_a_wrong_number_is_flagged(passage, answer, wrong):
+    assert flagged(answer, turn("Tell me more", search(source(passage)))) == [wrong]
+
+
+def test_like_sentences_about_two_towns_are_not_confused():
+    laie = source("The population was 6,138 at the 2010 census.", 1, "Laie")
+    kahuku = source("In 2010 it had 2,614 people.", 2, "Kahuku")
+    asked = turn("How big is Kahuku?", search(laie, kahuku))
+    assert flagged("The population of Kahuku was 2,614 at the 2010 census.", asked) == []
+
+
+def test_a_number_in_words_is_a_claim_when_the_question_asks_for_one():
+    asked = turn("How many people walked on the Moon?", search(MOON))
+    assert flagged("Seven.", asked) == ["Seven"]
+    assert chain("Twelve.", asked) == [("source", "Twelve")]
+
+
+def test_the_chain_runs_from_the_source_through_each_step():
+    asked = turn(
+        "How many hours to drive to the Moon at 70 mph?",
+        search(MOON),
+        convert(384400, "km", "miles"),
+        calc("238855 / 70"),
+    )
+    assert chain("About 3,412 hours.", asked) == [
+        ("calculation", "3,412.21"),
+        ("conversion", "238,855"),
+        ("source", "384,400"),
+        ("question", "70"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "expression", "answer"),
+    [
+        ("A fifth of 35 pupils left. How many stay?", "35 - 35/5", "28"),
+        ("A fifth of 35 pupils left. How many stay?", "35 * 4/5", "28"),
+        ("A fifth of 35 pupils left. How many stay?", "35 * 0.2", "7 left."),
+        ("Al has twice Bo's three dozen eggs.", "2 * 3 * 12", "72"),
+        ("What is $80 with 15% off?", "80 * 0.85", "$68.00"),
+        ("What is $80 plus 15%?", "80 * (1 + 15/100)", "$92"),
+        ("What share is 13 of 52?", "13 / 52", "25%"),
+        ("Rent is $950 a month. And a year?", "950 * 12", "$11,400"),
+        ("How many km is 26 miles?", "26 * 1.609", "41.8 km"),
+        ("How many m² is 256 acres?", "256 * 4046.856", "1,035,995 m²"),
+        ("Convert 98.6 Fahrenheit", "(98.6 - 32) * 5/9", "37 °C"),
+        ("Average 14, 15 and 19", "(14 + 15 + 19) / 3", "16"),
+        ("Area of a circle of radius 5?", "round(3.14159 * 5^2, 3)", "78.54"),
+        ("Add 2.5 million and 1.2 million", "2.5 + 1.2", "3.7 million"),
+        ("How many buses of 50 do 160 need?", "160 / 50", "4 buses"),
+        ("How many more is 8 than 5?", "5 - 8", "3 more"),
+        ("How long is 499 seconds?", "499 / 60", "8 minutes 19 seconds"),
+        ("What is 1/3 + 1/4?", "1/3 + 1/4", "7/12, or about 0.583"),
+        ("How many days since 20 July 1969?", "2027-01-15 - 1969-07-20", "20,998 days"),
+        ("What is 25 factorial?", "25!", "About 1.55 × 10^25"),
+    ],
+)
+def test_inputs_may_be_words_percentages_and_everyday_constants(question, expression, answer):
+    assert flagged(answer, turn(question, calc(expression))) == []
+
+
+@pytest.mark.parametrize(
+    ("steps", "answer", "assumed"),
+    [
+        ([calc("384400 / 299792")], "1.28 seconds", "299792"),
+        ([calc("9999")], "9,999 m", "9999"),
+        ([calc("384400 * 24")], "9,225,600", "24"),
+        ([calc("777 * 2"), calc("1554 + 384400")], "385,954", "777"),
+    ],
+)
+def test_an_input_from_nowhere_is_the_models_assumption(steps, answer, assumed):
+    report = check_answer(answer, turn("How far?", search(MOON), *steps), [])
+    assert [each.value for each in report.numbers[0].origin.assumptions] == [assumed]
+    assert assumed in report.flags[0].reason
+    assert assumed in report.objection
+
+
+def test_a_conversion_from_the_wrong_unit_is_an_assumption():
+    asked = turn("In km?", search(MOON), convert(384400, "miles", "km"))
+    assert flagged("618,632 km", asked) == ["618,632"]
+
+
+def test_looking_an_input_up_afterwards_settles_it():
+    light = source("Light travels at 299,792 km/s.", 3)
+    asked = turn("How long?", search(MOON), calc("384400 / 299792"), search(light))
+    assert flagged("1.28 seconds", asked) == []
+
+
+def test_an_assumption_that_the_answer_does_not_use_is_no_fault():
+    assert flagged("384,400 km", turn("How far?", search(MOON), calc("777 * 3"))) == []
+
+
+def test_an_answer_that_ignores_its_calculation_for_a_number_in_the_question_is_flagged():
+    asked = turn("Al has 9 cups and uses 3. How many are left?", calc("9 - 3"))
+    assert flagged("There are 3 left.", asked) == ["3"]
+    assert flagged("Of the 9 cups, 6 are left.", asked) == []
+    assert flagged("Yes, 17 is odd.", turn("Is 17 odd?", calc("17 mod 2"))) == []
+
+
+def test_errors_echoes_and_the_models_own_words_are_not_evidence():
+    earlier = turn("Guess")
+    earlier.events.append(TurnEnded(status="answered", answer="It is 5,555 m."))
+    asked = turn(
+        "How high?",
+        step("read_page", {}, "HTTP 404", outcome="error"),
+        step("lookup", {"name": "peak 7777"}, "Nothing for peak 7777."),
+        search(MOON, query="8,888 m"),
+    )
+    assert flagged("404, 7777, 8,888 or 5,555.", asked, [earlier]) == [
+        "404",
+        "7777",
+        "8,888",
+        "5,555",
+    ]
+
+
+def test_the_result_of_a_users_own_tool_is_evidence():
+    asked = turn("Weather?", step("weather", {"days": 3}, '{"high": 21.5, "wind": 14}'))
+    assert chain("The high is 21.5 °C.", asked) == [("tool", "21.5")]
+    assert flagged("The high is 25.1 °C.", asked) == ["25.1"]
+
+
+def test_an_earlier_turns_evidence_still_counts():
+    earlier = turn("How high is Everest?", search(EVEREST))
+    assert chain("That is 29,032 feet.", turn("In feet?"), [earlier])[-1] == ("source", "8,849")
+
+
+def test_an_edited_result_replaces_the_real_one_and_is_marked():
+    started, finished = calc("6 * 7")
+    edited = finished.model_copy(update={"text": "6 * 7 = 50", "edited": True})
+    asked = turn("What is 6 times 7?", [started, edited])
+    report = check_answer("It is 50.", asked, [])
+    assert report.edited and report.numbers[0].origin.edited and not report.flags
+    assert flagged("It is 42.", asked) == ["42"]
+
+
+def test_an_edited_passage_replaces_the_real_one():
+    started, finished = search(EVEREST, MOON)
+    text = finished.text.replace("8,849", "9,100")
+    asked = turn("How high?", [started, finished.model_copy(update={"text": text, "edited": True})])
+    report = check_answer("Its height is 9,100 m [1].", asked, [])
+    assert report.edited and not report.flags and "9,100" in report.cited[0].text
+    assert flagged("Its height is 8,849 m.", asked) == ["8,849"]
+
+
+def test_a_number_that_a_person_typed_into_a_step_is_not_the_models_assumption():
+    report = check_answer("54", turn("6 times 7?", calc("6 * 9", edited_arguments=True)), [])
+    assert report.edited and not report.flags
