@@ -24,7 +24,7 @@ from agent.tools.units import unit_converter
 
 TOOLS = {"calculate.jsonl": (calculate, "value"), "convert.jsonl": (unit_converter, "result")}
 TOLERANCE = Decimal("1e-9")
-OFFLINE = ToolContext(Settings(offline=True))
+OFFLINE = ToolContext(Settings.model_validate({"offline": True}))
 
 
 def repeated(part: str, start: str = "", end: str = "1") -> str:
@@ -41,13 +41,15 @@ HOSTILE_EXPRESSIONS = [
     *(repeated("3^20000/7^11000,", f"{name}(", "1)") for name in ("stdev", "median", "hypot")),
     repeated("1/3^999,1/7^999,1/11^999,1/13^999,", "variance(", "1)"),
     repeated("3^20000+1,7^11000+1,", "gcd(", "1)"),
+    "pow(3^20000, 10^300, 10^300 - 1)",
+    "lgamma(-10^9999 - 0.5) + lgamma(1e-9999)",
     repeated(" million", "9^9999", ""),
     repeated("%", "sqrt(2)", ""),
     repeated("°", "sin(1", ")"),
 ]
 HOSTILE_UNITS = [
     *("m**9**9**9", "m^999999999", "(" * 80, "m " * 40, "m" * 10**6, "c c c c c", "g t c f mm"),
-    *("ms ms ms ms ms", "MM MM MM MM MM", "m" + " squared" * 9),
+    *("ms/ms/ms/ms/ms", "MM/MM/MM/MM", "m" + " squared" * 9),
 ]
 
 

@@ -15,8 +15,7 @@ MAX_LENGTH = 4000
 LONGEST_READING = 240
 NOTES = {
     "days": "dates are subtracted in days",
-    "radians": "angles in radians",
-    "mod": "the remainder takes the divisor's sign",
+    "negative mod": "the remainder takes the divisor's sign",
     "stdev": "of a sample; pstdev is for a population",
     "variance": "of a sample; pvariance is for a population",
 }
@@ -53,16 +52,18 @@ def _read(expression: str) -> tuple[Term, list[str]]:
         with calculation():
             term = parser.expression()
             # log is base e to a programmer and base 10 at school. In log(8)/log(2) either will do.
-            other = Parser(tokens, "log10").expression() if parser.assumed_log else term
+            other = Parser(tokens, "log10").expression() if "plain log" in parser.used else term
     except ZeroDivisionError:
         raise ToolError("Division by zero is undefined. Check the divisor.") from None
     except ValueError:
         raise ToolError("The expression has no real value. Check its numbers.") from None
     if other is not term and _decimal(other) != _decimal(term):
         raise ToolError("log is ambiguous. Write ln(x) for base e, log10(x), or log(x, base).")
-    if "degrees" in parser.notes:
-        parser.notes.discard("radians")
-    return term, [note for name, note in NOTES.items() if name in parser.notes]
+    notes = [note for name, note in NOTES.items() if name in parser.used]
+    inverse = parser.used & {"asin", "acos", "atan", "atan2", "acot", "asec", "acsc"}
+    if "plain angle" in parser.used or (inverse and not re.search(r"degrees|180", term.text)):
+        notes.append("angles in radians")
+    return term, notes
 
 
 def _decimal(term: Term) -> Decimal:

@@ -12,16 +12,6 @@ UNCLEAR = (
 )
 
 
-def bracket_end(tokens: list[Token], start: int) -> int:
-    """Where the bracket that is open at `start` closes."""
-    depth = 0
-    for i in range(start, len(tokens)):
-        depth += (tokens[i].kind in OPENING) - (tokens[i].kind in OPENING.values())
-        if depth < 0:
-            return i
-    return len(tokens) - 1
-
-
 def separate(tokens: list[Token], function: str) -> list[Token]:
     """The tokens of a function's several arguments, with each comma's role settled."""
     own, depth = [], 0  # the positions that are not inside inner brackets
@@ -35,12 +25,13 @@ def separate(tokens: list[Token], function: str) -> list[Token]:
     tight = [i for i in commas if tokens[i].written == "," and not tokens[i + 1].spaced]
     if function == "round":  # nobody rounds to hundreds of places
         return tokens
-    if not commas and function != "log" and any(" " in tokens[i].text for i in numbers):
+    if function != "log" and any(" " in tokens[i].text for i in numbers):
         raise ToolError(UNCLEAR)  # mean(100 200 300)
-    if 0 < len(tight) < len(commas) and any(tokens[i + 1].kind == "number" for i in tight):
-        in_number = [i for i in tight if tokens[i - 1].kind == tokens[i + 1].kind == "number"]
-        if len(in_number) == len(commas) - len(tight) + 1:
-            raise ToolError(UNCLEAR)  # mean(1,5; 2,5)
+    if tight and any(tokens[i].written == ";" for i in commas):
+        raise ToolError(UNCLEAR)  # mean(1,5; 2,5)
+    inside = [i for i in tight if tokens[i - 1].text.isdigit() and tokens[i + 1].text.isdigit()]
+    if 1 < len(inside) == len(commas) - len(tight) + 1:
+        raise ToolError(UNCLEAR)  # mean(1,5, 2,5)
     if not grouped:
         return tokens
     zeros = any(re.search(r",0\d", tokens[i].text) for i in grouped)  # nobody lists 000

@@ -19,11 +19,17 @@ DATE = rf"""(?:
   | (?:{_MONTH}\ {_DAY} | {_DAY}\ (?:of\ )?{_MONTH}),?\ \d{{4}}
   | (?:datetime\.)?date(?:time)?\(\d{{1,4}},\ ?\d\d?,\ ?\d\d?\)
 )"""
-# Dates without a full year, or without a day, which must not be taken for sums either.
-_PARTIAL = (
-    rf"(?:{_SMALL}/{_SMALL}/\d\d|{_SMALL}-{_SMALL}-\d\d|[12]\d{{3}}-[01]\d|0\d/\d\d(?:\d\d)?)"
+# Differences of impossible or incomplete dates, which must not be taken for sums either.
+_ALMOST = "|".join(
+    (
+        r"(?:19|20)\d\d(?:-[01]\d|[-/]\d\d[-/]\d\d)",
+        r"\d\d?/\d\d?/\d\d(?:\d\d)?",
+        r"\d\d?-\d\d?-\d\d(?:\d\d)?",
+        r"(?:0?\d|1[0-2])/(?:19|20)\d\d",
+        r"0\d/\d\d",
+    )
 )
-PARTIAL_DATES = rf"{_PARTIAL}\ [-−–]\ {_PARTIAL}(?!\d)"
+ALMOST_DATES = rf"(?:{_ALMOST})\ ?-\ ?(?:{_ALMOST})(?!\.?\d)"
 
 HOW = (
     "Write a date difference as 2024-03-01 - 2024-02-01. For arithmetic, put spaces around - and /."

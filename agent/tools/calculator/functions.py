@@ -29,6 +29,7 @@ from agent.tools.calculator.arithmetic import (
 ONE, TWO, TEN = Fraction(1), Fraction(2), Fraction(10)
 MAX_FACTORIAL = 3248  # the last one below 10^10000
 MAX_EXP = int(MAX_DIGITS * math.log(10))
+MAX_MODULAR_DIGITS = 300
 MANY = 10_000
 
 
@@ -81,6 +82,14 @@ def root(x: Number, degree: Number) -> Number:
     if fraction(x) < 0 and fraction(degree) % 2 == 1:
         return negate(root(negate(x), degree))
     return power(x, divide(ONE, degree))
+
+
+def modular_power(base: Number, exponent: Number, modulus: Number | None = None) -> Number:
+    if modulus is None:
+        return power(base, exponent)
+    if max(abs(_whole(exponent)), abs(_whole(modulus))) > 10**MAX_MODULAR_DIGITS:
+        raise ToolError(f"pow with a modulus takes numbers of up to {MAX_MODULAR_DIGITS} digits.")
+    return Fraction(pow(_whole(base), _whole(exponent), _whole(modulus)))
 
 
 def sign(x: Number) -> Fraction:
@@ -161,13 +170,10 @@ TRIGONOMETRY = {
     "sec": Function(lambda x: divide(ONE, cos(x))),
     "csc": Function(lambda x: divide(ONE, sin(x))),
 }
-INVERSE_TRIGONOMETRY = {
-    **{name: Function(_mpmath(name)) for name in ("asin", "acos", "atan")},
-    "atan2": Function(_mpmath("atan2"), 2, 2),
-}
 FUNCTIONS = {
     **TRIGONOMETRY,
-    **INVERSE_TRIGONOMETRY,
+    **{name: Function(_mpmath(name)) for name in ("asin", "acos", "atan", "acot", "asec", "acsc")},
+    "atan2": Function(_mpmath("atan2"), 2, 2),
     **{name: Function(_mpmath(name)) for name in ("asinh", "acosh", "atanh", "log1p")},
     **{name: Function(_mpmath(name, MAX_EXP)) for name in ("sinh", "cosh", "expm1", "gamma")},
     "tanh": Function(tanh),
@@ -176,6 +182,8 @@ FUNCTIONS = {
     "degrees": Function(lambda x: divide(multiply(x, Fraction(180)), pi())),
     "radians": Function(lambda x: divide(multiply(x, pi()), Fraction(180))),
     "exp": Function(exp),
+    "exp2": Function(lambda x: power(TWO, x)),
+    "lgamma": Function(lambda x: estimate(lambda v: mp().loggamma(v).real, x)),
     "ln": Function(ln),
     "log": Function(log, 1, 2),  # the parser supplies a missing base
     "log2": Function(lambda x: log(x, TWO)),
@@ -184,10 +192,12 @@ FUNCTIONS = {
     "isqrt": Function(lambda n: Fraction(math.isqrt(_whole(n)))),
     "cbrt": Function(lambda x: root(x, Fraction(3))),
     "root": Function(root, 2, 2),
-    "pow": Function(power, 2, 2),
+    "pow": Function(modular_power, 2, 3),
     "hypot": Function(lambda *xs: sqrt(total(*(power(x, TWO) for x in xs))), 2, MANY),
+    "float": Function(lambda x: x),
     "abs": Function(absolute),
     "sign": Function(sign),
+    "copysign": Function(lambda x, y: multiply(absolute(x), sign(y) or ONE), 2, 2),
     "floor": Function(floor),
     "ceil": Function(lambda x: -floor(negate(x))),
     "trunc": Function(truncate),

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
@@ -37,13 +37,13 @@ class Term:
 
 
 def whole(number: int) -> Term:
-    return Term(Fraction(number), str(number))
+    return Term(Fraction(number), str(number), ATOM if number >= 0 else SIGN)
 
 
 def number(written: str) -> Term:
     if written[:2].lower() in ("0x", "0b", "0o"):
         return Term(arithmetic.bounded(Fraction(int(written, 0))), written)
-    text = re.sub(r"[^\d.e+-]", "", written.lower().replace("−", "-"))
+    text = re.sub(r"[^\d.e+-]", "", written.lower())
     text = re.sub(r"^0+(?=\d)|\.$", "", text)
     exponent = text.partition("e")[2]
     if exponent and abs(Decimal(exponent)) > arithmetic.MAX_DIGITS:
@@ -73,8 +73,12 @@ def combine(left: Term, symbol: str, right: Term) -> Term:
 
 def call(name: str, *arguments: Term) -> Term:
     text = f"{name}({', '.join(argument.text for argument in arguments)})"
+    function = functions.FUNCTIONS[name]
+    if not function.fewest <= len(arguments) <= function.most:
+        example = "8" if function.most == 1 else "8, 2"
+        raise ToolError(f"Wrong number of arguments. Write it like {name}({example}).")
     try:
-        return Term(functions.FUNCTIONS[name].apply(*(a.value for a in arguments)), text)
+        return Term(function.apply(*(argument.value for argument in arguments)), text)
     except ValueError:
         raise ToolError(f"{text[:80]} has no real value. Check the numbers given to it.") from None
     except ZeroDivisionError:
@@ -96,18 +100,6 @@ def degrees(term: Term) -> Term:
 
 def scaled(term: Term, factor: int) -> Term:
     product = combine(term, "*", whole(factor))
-    if isinstance(product.value, Fraction) and product.value.denominator == 1:
-        return replace(product, text=f"{Decimal(product.value.numerator)}", binding=ATOM)
-    return product
-
-
-def add_or_subtract(left: Term, symbol: str, right: Term) -> Term:
-    """As at a till, 200 + 10% is 220. But 1 + 10% is 1.1, and 5% + 10% is 15%."""
-    if not right.percentage or left.percentage or left.text == "1":
-        return combine(left, symbol, right)
-    if abs(arithmetic.fraction(left.value)) < 1 or (left.binding == SUM and left.text[:2] == "1 "):
-        raise ToolError(
-            f"{symbol} {right.text[:30]} is ambiguous here. Write the percentage as a decimal: "
-            "x + 0.1 to add it, or x * 1.1 for a rise."
-        )
-    return combine(left, "*", combine(whole(1), symbol, right))
+    value = arithmetic.fraction(product.value)
+    spelled_out = re.fullmatch(r"[\d.]{1,30}", term.text) and value.denominator == 1
+    return whole(value.numerator) if spelled_out else product

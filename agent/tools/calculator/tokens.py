@@ -24,13 +24,13 @@ _SUFFIXES = {"k": "thousand", "m": "million", "b": "billion", "t": "trillion"}
 # Each symbol or name, and its other spellings. LaTeX commands are listed without the backslash.
 _SPELLINGS = {
     "+": "plus|➕",
-    "-": "minus|negative|−|–|—|‐|‑|‒|➖",
+    "-": "minus|negative",
     "*": "×|x|✕|✖|⨯|∗|·|⋅|∙|•|times|multiplied by|cdot|ast",
     "/": "∕|⁄|over|out of",
     "÷": "divided by|div|➗",
     "^": "**|ˆ|to the power of|to the power|raised to the power of|raised to",
     "%": "percent|per cent|pct",
-    "°": "º|˚|deg|degree|degrees|^\\circ|^{\\circ}",
+    "°": "º|˚|deg|degree|^\\circ|^{\\circ}",
     "(": "\\(",
     ")": "\\)",
     "[": "\\[",
@@ -38,12 +38,14 @@ _SPELLINGS = {
     "|": "lvert|rvert|vert",
     ",": ";",
     "mod": "modulo|bmod",
-    "rad": "radian|radians",
+    "rad": "radian",
+    "radians": "deg2rad",
+    "degrees": "rad2deg",
     "frac": "dfrac|tfrac",
     "binom": "dbinom",
     "days": ".days|in days",
     "between": "days between|number of days between|days from",
-    "and": "to|until",
+    "to": "until",
     "pi": "π",
     "tau": "τ",
     "million": "mn|millions",
@@ -67,13 +69,22 @@ _SPELLINGS = {
     "mean": "average|avg|fmean",
     "csc": "cosec",
     **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
-    **dict.fromkeys(("//", "!", "{", "}", "_", "of", "off", "choose", "squared", "cubed"), ""),
-    **dict.fromkeys(("in degrees", "half", "lfloor", "rfloor", "lceil", "rceil"), ""),
+    **dict.fromkeys(
+        ("//", "!", "{", "}", "_", "and", "of", "off", "choose", "squared", "cubed"), ""
+    ),
+    **dict.fromkeys(
+        ("\\over", "\\choose", "in degrees", "half", "lfloor", "rfloor", "lceil", "rceil"), ""
+    ),
 }
 _MEANINGS = {name: name for name in (*_SPELLINGS, *FUNCTIONS, *CONSTANTS, *SCALES)}
 _MEANINGS |= {way: name for name, ways in _SPELLINGS.items() for way in ways.split("|") if way}
 _KINDS = dict.fromkeys(FUNCTIONS, "function") | dict.fromkeys(CONSTANTS, "constant")
 _KINDS |= dict.fromkeys(SCALES, "scale")
+_STAND_INS = {
+    "half": ("fraction", "½"),
+    "squared": ("superscript", "2"),
+    "cubed": ("superscript", "3"),
+}
 _PHRASES = "|".join(
     re.escape(way) + ("(?![a-z])" if way[-1].isalpha() else "")
     for way in sorted(_MEANINGS, key=len, reverse=True)
@@ -81,7 +92,7 @@ _PHRASES = "|".join(
     if not way[-1].isdigit()
 )
 
-_CURRENCIES = {"$": "$", "dollar": "$", "usd": "$", "€": "€", "euro": "€", "eur": "€"}
+_CURRENCIES = {"$": "$", "dollar": "$", "usd": "$", "us$": "$", "€": "€", "euro": "€", "eur": "€"}
 _CURRENCIES |= {
     "£": "£",
     "gbp": "£",
@@ -93,27 +104,28 @@ _CURRENCIES |= {
     "₽": "₽",
 }
 
-_WRAPPING = re.compile(
-    r"(?:(?:what is|what['’]s|how much is|calculate|compute|evaluate|find):?|=)?(.*?)"
-    r"(?:(?<!\s)\s*(?:=\s*\??|equals\??|\?|(?<!\.)\.|;))?",
-    re.IGNORECASE | re.DOTALL,
-)
+_DASHES = "−–—‐‑‒➖"
+_QUESTION = re.compile(r"(?i)^(?:(?:what is|what['’]s|how much is|calculate|compute|evaluate):?|=)")
 _TOKEN = re.compile(
     rf"""
-    (?P<skip> \s+ | \\(?:left|right|displaystyle)(?![a-z]) | \\[,;!\ ] | the\b )
-  | (?P<partial_dates> {dates.PARTIAL_DATES} )
+    (?P<skip> \s+ | \\(?:left|right|displaystyle)(?![a-z]) | \\[,;!\ ]
+      | the\b | (?:ndigits|decimals)\ ?= )
   | (?P<date> {dates.DATE} )
-  | (?P<fraction> \d+\ \d\d?[/⁄]\d+(?!\.?\d) | \d+⁄\d+ | (?:\d+\ ?)?[¼-¾⅐-⅞] )
+  | (?P<almost_dates> {dates.ALMOST_DATES} )
+  | (?P<fraction> \d+\ (?:\d\d?[/⁄]\d+|[1-9]\d\d/1000)(?!\.?\d) | \d+⁄\d+ | (?:\d+\ ?)?[¼-¾⅐-⅞] )
   | (?P<number> 0x[\da-f]+ | 0b[01]+ | 0o[0-7]+ |
-        (?: [1-9]\d{{0,2}} (?P<separator>[,\ '’]|\{{,\}}|\\,) \d{{3}} (?:(?P=separator)\d{{3}})* (?!\d)
+        (?: [1-9]\d{{0,2}} (?P<gap>[,\ '’]|\{{,\}}|\\,) \d{{3}} (?:(?P=gap)\d{{3}})* (?!\d)
           | [1-9]\d?(?:,\d\d)+,\d{{3}}(?!\d)  # India's 12,34,567
           | \d+(?:_\d+)*
           | (?=\.\d)
-        ) (?:\.\d*)? (?:e[-+−]?\d+)? )
-  | (?P<superscript> [⁺⁻]?[⁰¹²³⁴-⁹]+ )
+        ) (?:\.\d*)? (?:e[-+]?\d+)? )
+  | (?P<superscript> [⁺⁻]?[⁰¹²³⁴-⁹]+
+      | (?:(?<=sin)|(?<=cos)|(?<=tan)) \^ (?:-?\d|\{{-?\d\}}|\(-1\)) )
   | (?P<subscript> [₀-₉]+ )
   | (?P<word> {_PHRASES}
-      | (?:(?:math|np|numpy|statistics)\.|\\)? (?:log(?:10|2|1p)(?!\.?\d)|a(?:rc)?tan2(?=\()|expm1|[a-z]+)
+      | (?:(?:math|np|numpy|statistics)\.|\\)?
+        (?: [a-z]{{2,}}\d+[a-z]*(?=\()  # a whole name, since exp3(5) is not exp(3) * 5
+          | log(?:10|2)(?=\ [\do(]) | us\$ | [a-z]+)
       | \\[%$] | . )
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII | re.DOTALL,
@@ -121,29 +133,30 @@ _TOKEN = re.compile(
 
 
 def tokenize(expression: str) -> list[Token]:
-    text = "".join(map(_plain, expression)).strip().strip("`").strip()
-    if wrapped := _WRAPPING.fullmatch(text):
-        text = wrapped[1]
-    if re.search(r"[\w)%!] *[\r\n]\s*(?:[\w(]|-\S)", text):
-        raise ToolError("That is more than one line. Give one expression at a time.")
+    text = _unwrapped(expression)
     tokens: list[Token] = []
     currencies = set()
     spaced = False
     for match in _TOKEN.finditer(text):
         kind, written = str(match.lastgroup), match[0]
+        last = tokens[-1] if tokens else Token("start", "")
         if currency := _CURRENCIES.get(written.lower().lstrip("\\").removesuffix("s")):
             currencies.add(currency)
+            spaced |= last.kind == ","  # so that the comma in $1,200,$950 parts two numbers
             continue
-        if kind == "partial_dates":
-            raise ToolError(f"Those look like dates without a full year or a day. {dates.HOW}")
-        if kind in ("superscript", "subscript"):
-            tokens += _raised_or_lowered(kind, written)
+        if kind == "almost_dates":
+            raise ToolError(f"Those look like incomplete or impossible dates. {dates.HOW}")
+        if kind == "superscript":
+            tokens.append(Token(kind, re.sub(r"[^\d-]", "", _ordinary(written)), written))
+        elif kind == "subscript":
+            tokens += [Token("_", "_", written), Token("number", _ordinary(written), written)]
         elif kind == "word":
-            after_number = bool(tokens) and tokens[-1].kind == "number" and not spaced
             # 5k is plain enough, but 5m and 300K are only millions and thousands beside money.
-            if after_number and (written == "k" or (currencies and written.lower() in _SUFFIXES)):
+            price = text[: match.start()].rstrip("0123456789.,")[-1:] in _CURRENCIES
+            suffix = written == "k" or (price and written.lower() in _SUFFIXES)
+            if suffix and last.kind == "number" and not spaced:
                 written = _SUFFIXES[written.lower()]
-            tokens.append(_word(written, spaced))
+            tokens.append(_word(written, spaced, called=text.startswith("(", match.end())))
         elif kind != "skip":
             tokens.append(Token(kind, written, written, spaced))
         spaced = kind == "skip"
@@ -152,28 +165,38 @@ def tokenize(expression: str) -> list[Token]:
     return [*tokens, Token("end", "")]
 
 
+def _unwrapped(expression: str) -> str:
+    """The expression alone, in ordinary characters."""
+    text = "".join(map(_plain, expression)).strip().strip("`").strip()
+    text = _QUESTION.sub("", text).rstrip(" ?=≈;")
+    if re.search(r"[\w)%!] *[\r\n]\s*(?:[\w(]|-\S)", text):
+        raise ToolError("That is more than one line. Give one expression at a time.")
+    return text.removesuffix(".")
+
+
 def _plain(character: str) -> str:
-    """Full-width forms and special spaces become ordinary ones, and invisible marks go."""
+    """Full-width forms, dashes and special spaces become ordinary ones. Invisible marks go."""
     if unicodedata.category(character) == "Cf" or character == "\ufe0f":
         return ""
-    if unicodedata.decomposition(character).startswith(("<wide>", "<font>")) or character.isspace():
-        return unicodedata.normalize("NFKC", character)
-    return character
+    wide = unicodedata.decomposition(character).startswith(("<wide>", "<font>"))
+    return (
+        _ordinary(character) if wide or character.isspace() or character in _DASHES else character
+    )
 
 
-def _raised_or_lowered(kind: str, written: str) -> list[Token]:
-    digits = unicodedata.normalize("NFKC", written)
-    symbols = ["^" if kind == "superscript" else "_", *(["-"] if digits[0] == "−" else [])]
-    number = Token("number", digits.lstrip("+−"), written)
-    return [*(Token(symbol, symbol, written) for symbol in symbols), number]
+def _ordinary(text: str) -> str:
+    return re.sub(f"[{_DASHES}]", "-", unicodedata.normalize("NFKC", text))
 
 
-def _word(written: str, spaced: bool) -> Token:
+def _word(written: str, spaced: bool, called: bool) -> Token:
     word = written.lower()
     name = _MEANINGS.get(word) or _MEANINGS.get(word.lstrip("\\").rpartition(".")[2])
     if name is None:
         raise ToolError(_unknown(written[:30]))
-    return Token(_KINDS.get(name, name), name, written, spaced)
+    if name in ("degrees", "radians") and not called:  # a unit, not the function
+        name = "°" if name == "degrees" else "rad"
+    kind, text = _STAND_INS.get(name, (_KINDS.get(name, name), name))
+    return Token(kind, text, written, spaced)
 
 
 def _unknown(written: str) -> str:

@@ -71,6 +71,8 @@ class Rate(BaseModel):
 
 def code(name: str) -> str | None:
     words = name.lower().replace(".", "").split()
+    if words[:1] in (["cup"], ["cups"], ["kgs"]) and name not in ("CUP", "KGS"):
+        return None
     singular = [re.sub("(?<=[a-z]{3})(?<!swis)(?<!state)s$", "", word) for word in words]
     return _CURRENCIES.get(" ".join(words)) or _CURRENCIES.get(" ".join(singular))
 

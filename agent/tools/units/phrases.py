@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -19,16 +20,27 @@ LONGEST_NAME = 4  # words, as in "parts per million"
 
 _REGIONS = {"us": "us", "usa": "us", "american": "us", "uk": "uk", "imperial": "uk", "imp": "uk"}
 _REGIONS |= {"british": "uk", "metric": "metric"}
-_DIFFERENCE = re.compile(r"(?i)delta[_ ]?|[Δ∆]|\b(?:temperature )?(?:difference|change|interval)\b")
-_DEGREES = re.compile(r"(?i)(?:\bdeg(?:rees?)?[ _]?|° ?)(?=(?:[cfkr]\b|cel|cent|fa|kel|ran))")
-_TOKEN = re.compile(
-    r"[A-Za-z]*H2O|[^\W\d_]+|°[CFKRcfkr]\b|(?:\^|(?<=[^\W\d]))-?\d+|\d+|['′]+|[^\s_]"
+_DIFFERENCE = re.compile(
+    r"(?i)delta[_ ]?|[Δ∆]|(?:\b|_)(?:temperature )?(?:diff(?:erence)?|change(?: in)?|interval)\b"
 )
+_LOOKALIKES = str.maketrans("º˚″”’", '°°""\'')
+_SCALE = r"(?:[cfkr]|celsius|celcius|centigrade|fahrenheit|farenheit|kelvins?|rankine)\b"
+_TIDYING = (
+    ("[−–]", "-"),
+    (r"\(e?s\)", ""),
+    (r"(?i)\bu\.([sk])\b\.?", r"U\1 "),
+    (rf"(?i)(?:(?<![a-z])deg(?:rees?)?[ _]?|° ?)({_SCALE})", r" deg\1"),  # degrees C
+    (rf"(?i)\b({_SCALE}) ?(?:°|degrees?\b)", r"deg\1"),  # Celsius degrees
+    (r"(?i)\bdeg(?=cel|cent|fa|kel|ran)", ""),
+    (r"(?:\^|\*\*) *[({]?(-?\d+)[)}]?", r"^\1"),
+    (r"(?i)(?<=[a-z])(?<!per)(-?\d)(?![\dO])", r"^\1"),  # m2 and s-1, but not H2O
+)
+_TOKEN = re.compile(r"[A-Za-z]*H2O|[^\W\d_]+|\^-?\d+|\d+|['′]+|[^\s_]")
 _POWERS_BEFORE = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
-_POWERS_AFTER = {"squared": 2, "cubed": 3}
+_POWERS_AFTER = {"squared": 2, "cubed": 3} | {f"^{n}": n for n in range(-4, 5) if n}
 _FILLERS = ("*", "·", "⋅", "×", "-", ".", ",", "(", ")", "liquid")
 # In psi and foot-pounds a pound is a force. Alone it stays a mass, so that lb to N is refused.
-_FORCES = {"pound": "force_pound", "ounce": "force_ounce"}
+_FORCES = ("pound", "ounce", "kilogram")
 
 
 @dataclass(frozen=True)
@@ -44,7 +56,7 @@ class Unit:
 
     @property
     def zero(self) -> Fraction:
-        return size(self.parts[0][0].definition).zero
+        return sum((size(meaning.definition).zero for meaning, _ in self.parts), Fraction(0))
 
     @property
     def rank(self) -> int:
@@ -61,46 +73,61 @@ class Unit:
 def readings(phrase: str) -> list[Unit]:
     if len(phrase) > MAX_LENGTH:
         raise ToolError("That is too long for a unit. Give only its name, such as km or mph.")
-    text = unicodedata.normalize("NFKC", re.sub("[º˚]", "°", phrase).replace("″", '"'))
-    text = text.replace("−", "-").replace("**", "^").replace("’", "'").replace("”", '"')
-    text = re.sub(r"\^ *[({]?(-?\d+)[)}]?", r"^\1", text)
-    text = re.sub(r"(?i)\bu\.([sk])\b\.?", r"U\1 ", text)
-    text, differences = _DIFFERENCE.subn(" ", text)
-    text = re.sub(r"°(?=[A-Za-z]{2})", "", _DEGREES.sub("°", text))
+    text, differences = _DIFFERENCE.subn(" ", _tidied(phrase))
+    # In "kilometres (km)" the bracket only repeats the name.
+    if (glossed := re.fullmatch(r"([^/(]*[^/(\s]) +\(([^(]+)\)", text)) and not differences:
+        with suppress(ToolError):
+            sizes = {(unit.factor, unit.dimension) for unit in readings(glossed[2])}
+            if same := [u for u in readings(glossed[1]) if (u.factor, u.dimension) in sizes]:
+                return same
     parts = _parts(text, phrase)
-    if not 0 < len(parts) <= MAX_PARTS:
-        raise _unknown(phrase)
     if len(parts) > 1:
         parts = [(_with_forces(options), power) for options, power in parts]
     choices = [[(meaning, power) for meaning in _distinct(options)] for options, power in parts]
-    if math.prod(map(len, choices)) > MAX_READINGS:
+    if not 0 < len(parts) <= MAX_PARTS or math.prod(map(len, choices)) > MAX_READINGS:
         raise _unknown(phrase)
-    return [Unit(choice, differences > 0) for choice in itertools.product(*choices)]
+    units = [Unit(choice, differences > 0) for choice in itertools.product(*choices)]
+    if _is_no_product(units[0]):
+        raise _unknown(phrase)
+    return units
+
+
+def _tidied(phrase: str) -> str:
+    text = unicodedata.normalize("NFKC", phrase.translate(_LOOKALIKES))
+    for pattern, replacement in _TIDYING:
+        text = re.sub(pattern, replacement, text)
+    return text.strip()
+
+
+def _is_no_product(unit: Unit) -> bool:
+    """Whoever writes "ft in" or "degrees (Celsius)" does not mean one times the other."""
+    kinds = [
+        kind for m, power in unit.parts if power > 0 and (kind := size(m.definition).dimension)
+    ]
+    divided = any(power < 0 for _, power in unit.parts)
+    temperature = size("kelvin").dimension in kinds and len(kinds) > 1 and not divided
+    return temperature or len(set(kinds)) < len(kinds)
 
 
 def _parts(text: str, phrase: str) -> list[tuple[list[Meaning], int]]:
     """Everything after a / or "per" divides, as in J/kg·K."""
-    if re.search(r"\) *[\^\d*·]|\([^)]*/[^)]*\) *\S|/ *\([^)]*/|\d\.\d", text):
+    if re.search(r"\) *[\^\d*·]|/ *\([^)]*/|/[^(]*\) *[^\s/]|\d\.\d", text):
         raise _unknown(phrase)  # brackets that would change that rule
     words, region = _without_region([w for w in _TOKEN.findall(text) if w not in _FILLERS], phrase)
+    if not words or words[-1].lower() in ("/", "per", *_POWERS_BEFORE):
+        raise _unknown(phrase)
     parts: list[tuple[list[Meaning], int]] = []
     side, power = 1, 1
     while words:
         word, length = words[0].lower(), 1
-        touching = re.search(rf"(?:\^|[^\W\d]){re.escape(word.lstrip('^'))}(?!\d)", text)
-        if word in ("/", "per") or (parts and word in ("a", "an") and words[0].islower()):
+        if word in ("/", "per") or (parts and words[0] in ("a", "an")):  # miles an hour
             side = -1
-        elif word in _POWERS_BEFORE and len(words) > 1:
+        elif word in _POWERS_BEFORE:
             power = _POWERS_BEFORE[word]
-        elif parts and (word in _POWERS_AFTER or (touching and re.fullmatch(r"\^?-?[1-4]", word))):
-            exponent = _POWERS_AFTER.get(word) or int(word.lstrip("^"))
-            if abs(parts[-1][1]) != 1:
-                raise _unknown(phrase)
-            parts[-1] = (parts[-1][0], parts[-1][1] * exponent)
-        elif word.isdecimal() and (side < 0 or words[:2] == ["1", "/"]):  # L/100km, 1/s
-            if word not in ("1", "10", "100", "1000"):
-                raise _unknown(phrase)
-            parts.append(([Meaning(word)], side))
+        elif parts and word in _POWERS_AFTER and abs(parts[-1][1]) == 1:
+            parts[-1] = (parts[-1][0], parts[-1][1] * _POWERS_AFTER[word])
+        elif word in ("1", "10", "100", "1000") and (side < 0 or words[:2] == ["1", "/"]):
+            parts.append(([Meaning(word)], side))  # L/100km, 1/s
         else:
             options, length = _longest_name(words, phrase)
             parts.append(([in_region(m, region) if region else m for m in options], side * power))
@@ -130,7 +157,10 @@ def _longest_name(words: list[str], phrase: str) -> tuple[list[Meaning], int]:
 
 def _with_forces(options: list[Meaning]) -> list[Meaning]:
     masses = [meaning for meaning in options if meaning.definition in _FORCES]
-    return options + [Meaning(_FORCES[mass.definition], rank=mass.rank + 1) for mass in masses]
+    return options + [
+        Meaning(f"force_{mass.definition}", f"{mass.definition}-force", mass.rank + 1)
+        for mass in masses
+    ]
 
 
 def _distinct(options: list[Meaning]) -> list[Meaning]:

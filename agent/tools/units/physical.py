@@ -1,5 +1,7 @@
 """Converts between two physical units, taking the likeliest readings that fit each other."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -40,6 +42,11 @@ class Conversion:
 
 def convert_physical(value: Fraction, from_unit: str, to_unit: str) -> Conversion:
     sources, targets = readings(from_unit), readings(to_unit)
+    for one, other in ((from_unit, to_unit), (to_unit, from_unit)):
+        if re.match(r"[kmgt]b ?(/|per)", one) or (re.fullmatch("[kmgt]b", one) and other == "b"):
+            raise ToolError(f"{one} could be bits or bytes. Write Mbit for bits or MB for bytes.")
+        if one == "NM" and other.isupper():
+            raise ToolError("NM in capitals is ambiguous. Write nmi, nm or Nm.")
     pairs = sorted(_fitting(sources, targets), key=lambda pair: pair[0].rank + pair[1].rank)
     if not pairs:
         raise _mismatch(from_unit, sources[0], to_unit, targets[0])
@@ -55,7 +62,7 @@ def convert_physical(value: Fraction, from_unit: str, to_unit: str) -> Conversio
         if value <= 0:
             raise ToolError(f"{from_unit} and {to_unit} are inverses. Give a value above zero.")
         result = 1 / (value * source.factor * target.factor)
-    elif not _is_temperature(source, target):
+    elif not (_is_temperature(source) and _is_temperature(target)):
         result = value * source.factor / target.factor
     elif source.difference or target.difference:
         result = value * source.factor / target.factor
@@ -72,17 +79,30 @@ def convert_physical(value: Fraction, from_unit: str, to_unit: str) -> Conversio
 
 
 def _fitting(sources: list[Unit], targets: list[Unit]) -> Iterator[tuple[Unit, Unit]]:
-    by_dimension: dict[object, list[Unit]] = {}
+    by_kind: dict[object, list[Unit]] = defaultdict(list)
     for target in targets:
-        by_dimension.setdefault((target.dimension, _is_economy(target)), []).append(target)
+        by_kind[target.dimension, _family(target)].append(target)
     for source in sources:
-        same = by_dimension.get((source.dimension, _is_economy(source)), [])
-        yield from ((source, target) for target in same)
+        yield from ((source, target) for target in by_kind[source.dimension, _family(source)])
         # mpg and L/100km, or km/h and min/km, say the same thing the other way up.
         inverse = frozenset((base, -power) for base, power in source.dimension)
-        for target in by_dimension.get((inverse, _is_economy(source)), []):
-            if _is_per_length(source) != _is_per_length(target) and _is_ratio(source, target):
+        for target in by_kind[inverse, _family(source)]:
+            per_length = [unit for unit in (source, target) if _is_per_length(unit)]
+            if len(per_length) == 1 and per_length[0].dimension != size("1 / meter").dimension:
                 yield source, target
+
+
+def _family(unit: Unit) -> str | None:
+    """What sets a unit apart from others of its dimension: litres per km are not an area."""
+    area = size("meter ** 2").dimension
+    per_area = any(size(m.definition).dimension == area or power == -2 for m, power in unit.parts)
+    if (unit.dimension == area and _is_per_length(unit)) or (
+        unit.dimension == size("mile / gallon").dimension and not per_area
+    ):
+        return "fuel economy"
+    if any(meaning.definition.endswith(("sievert", "rem")) for meaning, _ in unit.parts):
+        return "equivalent dose"
+    return None
 
 
 def _is_per_length(unit: Unit) -> bool:
@@ -90,29 +110,15 @@ def _is_per_length(unit: Unit) -> bool:
     return any(power == -1 and size(m.definition).dimension == length for m, power in unit.parts)
 
 
-def _is_economy(unit: Unit) -> bool:
-    """Litres per km has the dimension of an area, but it must not convert to acres."""
-    area = size("meter ** 2").dimension
-    if unit.dimension == area:
-        return _is_per_length(unit)
-    per_area = any(size(m.definition).dimension == area or power == -2 for m, power in unit.parts)
-    return unit.dimension == size("mile / gallon").dimension and not per_area
-
-
-def _is_ratio(*units: Unit) -> bool:
-    """False for 1/cm and cm, which are inverses too."""
-    plain = (size("meter").dimension, size("1 / meter").dimension)
-    return all(unit.dimension not in plain for unit in units)
-
-
-def _is_temperature(*units: Unit) -> bool:
-    kelvin = size("kelvin").dimension
-    return all(len(unit.parts) == 1 and unit.dimension == kelvin for unit in units)
+def _is_temperature(unit: Unit) -> bool:
+    """True for °C and for "million K", but not for °C/km, where a degree is a difference."""
+    kinds = [size(meaning.definition).dimension for meaning, _ in unit.parts]
+    return [kind for kind in kinds if kind] == [unit.dimension] == [size("kelvin").dimension]
 
 
 def _mismatch(from_unit: str, source: Unit, to_unit: str, target: Unit) -> ToolError:
     kinds = {size(definition).dimension: kind for definition, kind in _KINDS.items()}
-    first, second = (None if _is_economy(u) else kinds.get(u.dimension) for u in (source, target))
+    first, second = (_family(u) or kinds.get(u.dimension) for u in (source, target))
     named = f" ({first} and {second})" if first and second else ""
     hint = _HINTS.get(frozenset({first or "", second or ""}), "Give two units of the same kind.")
     return ToolError(f"{from_unit} and {to_unit} measure different things{named}. {hint}")

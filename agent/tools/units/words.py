@@ -9,8 +9,21 @@ from pathlib import Path
 from agent.tools.base import ToolError
 from agent.tools.units.registry import full_name
 
-PREFIXES = {"p": "pico", "n": "nano", "μ": "micro", "u": "micro", "m": "milli", "c": "centi"}
-PREFIXES |= {"d": "deci", "h": "hecto", "k": "kilo", "M": "mega", "G": "giga", "T": "tera", "": ""}
+SMALL_PREFIXES = {"f": "femto", "p": "pico", "n": "nano", "μ": "micro", "u": "micro", "m": "milli"}
+SMALL_PREFIXES |= {"c": "centi", "d": "deci", "": "", "da": "deca", "h": "hecto", "k": "kilo"}
+LARGE_PREFIXES = {
+    "": "",
+    "k": "kilo",
+    "M": "mega",
+    "G": "giga",
+    "T": "tera",
+    "P": "peta",
+    "E": "exa",
+}
+PREFIXES = SMALL_PREFIXES | LARGE_PREFIXES
+_MARKS = {"*": PREFIXES, "<": SMALL_PREFIXES, ">": LARGE_PREFIXES}
+_AMBIGUOUS = dict.fromkeys(("ML", "Ml"), "mL or megalitres") | {"gr": "g or grains"}
+_AMBIGUOUS |= dict.fromkeys(("Calorie", "Calories"), "kcal for food Calories, or cal")
 _SINGULARS = {"feet": "foot", "inches": "inch", "centuries": "century", "millennia": "millennium"}
 _AMERICAN = {"metre": "meter", "litre": "liter", "gramme": "gram"}
 
@@ -35,6 +48,7 @@ REGIONAL = {
     ("uk", "hundredweight"): Meaning("long_hundredweight", "long hundredweight"),
     ("uk", "metric_ton"): Meaning("long_ton", "long ton"),
     ("us", "metric_ton"): Meaning("short_ton", "short ton"),
+    ("us", "100000 * Btu_it"): Meaning("US_therm", "US therm"),
     ("metric", "metric_ton"): Meaning("metric_ton"),
     ("metric", "cup"): Meaning("250 * milliliter", "metric cup of 250 ml"),
     ("metric", "tablespoon"): Meaning("15 * milliliter", "metric tablespoon of 15 ml"),
@@ -53,8 +67,8 @@ def _table() -> tuple[dict[str, list[Meaning]], dict[str, list[Meaning]]]:
             continue
         spellings, definition, *note = line.split(" | ")
         for spelling in spellings.split(", "):
-            for symbol, prefix in PREFIXES.items() if spelling[0] == "*" else [("", "")]:
-                written = symbol + spelling.lstrip("*")
+            for symbol, prefix in _MARKS.get(spelling[0], {"": ""}).items():
+                written = symbol + spelling.lstrip("*<>")
                 meaning = Meaning(prefix + definition, "".join(note))
                 exact[written].append(replace(meaning, rank=len(exact[written])))
                 caseless[written.lower()].append(replace(meaning, rank=20))
@@ -63,8 +77,11 @@ def _table() -> tuple[dict[str, list[Meaning]], dict[str, list[Meaning]]]:
 
 def meanings(name: str) -> list[Meaning]:
     exact, caseless = _table()
-    if name in ("ML", "Ml"):
-        raise ToolError(f"{name} is ambiguous. Write mL or megalitres.")
+    if name in _AMBIGUOUS:
+        raise ToolError(f"{name} is ambiguous. Write {_AMBIGUOUS[name]}.")
+    if len(name) == 1:  # M can be a metre, but C is never c, the speed of light
+        swapped = exact.get(name.swapcase(), [])[:1]
+        return exact.get(name, []) + [replace(meaning, rank=10) for meaning in swapped]
     singular = " ".join(map(_singular, name.split()))
     for form in (name, singular):
         found = exact.get(form, [])
@@ -91,6 +108,8 @@ def in_region(meaning: Meaning, region: str) -> Meaning:
     if regional := REGIONAL.get((region, meaning.definition)):
         if meaning.note or region == "metric":  # a tonne is metric everywhere
             return replace(regional, rank=meaning.rank)
-    elif region != "us" and (meaning.note.startswith("US ") or "barrel" in meaning.note):
-        raise ToolError("That regional unit has no single size. Give the amount in ml or litres.")
+    elif (region != "us" and meaning.note.startswith(("US ", "oil "))) or (
+        region == "metric" and meaning.definition in ("mile", "foot", "inch", "pound", "ounce")
+    ):
+        raise ToolError("That regional unit has no single size. Give the amount in a metric unit.")
     return meaning

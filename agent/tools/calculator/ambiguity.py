@@ -1,0 +1,96 @@
+"""Forms that mean different things to different people. Each is settled by context or refused."""
+
+import re
+
+from agent.tools.base import ToolError
+from agent.tools.calculator.arithmetic import fraction
+from agent.tools.calculator.cursor import Cursor
+from agent.tools.calculator.functions import TRIGONOMETRY
+from agent.tools.calculator.terms import OPERATORS, SUM, Term, combine, whole
+from agent.tools.calculator.tokens import Token
+
+NUMBERS = ("number", "fraction")
+FACTORS = ("(", "[", "constant", "function", "frac", "binom")  # 2(3), 2pi, 2sqrt(3)
+
+
+def ambiguous(what: str, first: str, second: str) -> ToolError:
+    return ToolError(f"{what} is ambiguous. Write it like {first} or like {second}.")
+
+
+def is_percent(at: Cursor) -> bool:
+    """15% of 80 and 15% - 3 are percentages; 17 % 5 and 17 % -5 are remainders."""
+    sign, after = at.peek(), at.peek(1)
+    negative = after.kind == "-" and not at.peek(2).spaced and at.peek(3).kind != "%"
+    if sign.written != "%" or not (negative or after.kind in (*NUMBERS, *FACTORS)):
+        return True
+    touching = not sign.spaced and at.peek(-1).kind == "number"
+    if touching and (after.spaced or after.kind != "number"):
+        raise ambiguous("That %", "15% * 200", "17 mod 5")
+    return False
+
+
+def add_or_subtract(left: Term, symbol: str, right: Term) -> Term:
+    """As at a till, 200 + 10% is 220. But 1 + 10% is 1.1, and 5% + 10% is 15%."""
+    if not right.percentage or left.percentage or left.value == 1:
+        return combine(left, symbol, right)
+    rates = left.binding == SUM and re.match(r"1(\.0*)? [-+]", left.text)
+    if rates or abs(fraction(left.value)) < 1 or left.text.endswith("%"):
+        raise ambiguous("Adding a percentage here", "0.5 + 0.1", "0.5 * 1.1")
+    return combine(left, "*", combine(whole(1), symbol, right))
+
+
+def is_product(at: Cursor, after_division: bool) -> bool:
+    """Whether the next term multiplies the last one, with no sign between them."""
+    last, token = at.peek(-1), at.peek()
+    closed = last.kind in (")", "!") or last.text == "pi"
+    if token.kind not in FACTORS and not (closed and token.kind in NUMBERS):
+        return False
+    if after_division:
+        raise ambiguous("A product with no * after a division", "6/2*3", "6/(2*3)")
+    if last.kind == "superscript" and last.text != "2" and token.written == "√":
+        raise ambiguous("A raised number before √", "2 * root(8, 3)", "2^3 * sqrt(8)")
+    if last.kind == "number":
+        if token.kind == "frac" and last.text.isdigit():
+            raise ambiguous("A whole number before a fraction", "2 + 1/2", "2 * 1/2")
+        if token.text == "e" and at.peek(1).kind in ("+", "-") and not at.peek(2).spaced:
+            raise ambiguous("That e", "2e-3", "2 * e - 3")
+        if token.kind == "constant" and not token.spaced and at.peek(-2).kind == "^":
+            raise ambiguous("A product in an exponent", "e^(2*pi)", "e^2 * pi")
+    return True
+
+
+def divisor_goes_on(at: Cursor, dividend: Term, sign: Token, divisor: Term) -> bool:
+    """People write 1/2 ÷ 3/4 and 6 × 10^8 / 3 × 10^5, and mean the right side as one number."""
+    after, following = at.peek(), at.peek(1)
+    if not re.fullmatch(r"-?[\d.]+", divisor.text):
+        return False
+    if after.kind == "/" and not after.spaced and not following.spaced:
+        if sign.kind == "/" and sign.spaced:
+            raise ambiguous("A division by a fraction", "6 / (1/2)", "6 / 1 / 2")
+        return sign.kind == "÷"
+    if after.kind == "*" and following.text == "10" and at.peek(2).kind in ("^", "superscript"):
+        scientific = re.search(r"\b10\^|\de", dividend.text)
+        if scientific and after.written != "*":
+            return True
+        if scientific or at.peek(2).written != "**":
+            raise ambiguous("A power of ten after a division", "6 / 3e8", "(6 / 3) * 10^8")
+    return False
+
+
+def check_operator(at: Cursor) -> None:
+    before, sign, after = at.peek(-1), at.peek(), at.peek(1)
+    if sign.written.lower() == "x" and not sign.spaced and after.kind in ("+", "-"):
+        raise ToolError("Variables are not supported. Put a number in place of x.")
+    if sign.kind == "/" and not sign.spaced and before.kind == after.kind == "number":
+        suffix = at.peek(2).kind
+        small = len(before.text + after.text) == 2 and before.text < after.text
+        if suffix == "°" or (small and suffix in ("%", "scale")):
+            raise ambiguous("A fraction before %, ° or a word", "(1/2)%", "1/(2%)")
+
+
+def check_bare_argument(at: Cursor, name: str, argument: Term, in_words: bool) -> None:
+    """Where does the argument end in √2π, in sin pi/6, or in "square root of 9 + 16"?"""
+    after = at.peek().kind
+    angle_goes_on = name in TRIGONOMETRY and after in ("*", "/") and "°" not in argument.text
+    if after == "constant" or angle_goes_on or (in_words and after in OPERATORS):
+        raise ambiguous(f"{name} without brackets", f"{name}(4 * 9)", f"{name}(4) * 9")
