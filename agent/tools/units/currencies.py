@@ -71,13 +71,14 @@ class Rate(BaseModel):
 
 def code(name: str) -> str | None:
     words = name.lower().replace(".", "").split()
-    if words[:1] in (["cup"], ["cups"], ["kgs"]) and name not in ("CUP", "KGS"):
-        return None
+    if name.lower() in ("cup", "cups", "kgs") and name not in ("CUP", "KGS"):
+        return None  # not Cuban pesos or Kyrgyz som
     singular = [re.sub("(?<=[a-z]{3})(?<!swis)(?<!state)s$", "", word) for word in words]
     return _CURRENCIES.get(" ".join(words)) or _CURRENCIES.get(" ".join(singular))
 
 
 def fetch_rate(base: str, quote: str, settings: Settings) -> tuple[Rate, Source]:
+    # Imported here, so that converting miles loads no HTTP library.
     from agent.tools.search.backend import BackendError
     from agent.tools.search.service import Refused, request_json
 
