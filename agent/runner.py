@@ -3,6 +3,7 @@
 The page only reads a Conversation. Every tab that shows it, and its worker, share one object.
 """
 
+import json
 import logging
 import threading
 from collections import deque
@@ -13,7 +14,7 @@ from weakref import WeakValueDictionary
 
 from agent import loop
 from agent.errors import WorkingsError
-from agent.events import Event, Live, ModelRequested, Progress, TextDelta, new_id
+from agent.events import Event, Live, ModelRequested, Progress, TextDelta, from_json, new_id
 from agent.job import Job, Review, Setup
 from agent.store import Store
 from agent.turn import Turn, main_line
@@ -153,6 +154,7 @@ class Runner:
             for event in loop.run(run.job):
                 run.see(event)
                 if not isinstance(event, Live):
+                    turn.events[-1] = _encodable(event)
                     self._record(conversation, turn, start=len(turn.events) - 1)
         finally:
             with conversation.lock:
@@ -165,6 +167,13 @@ class Runner:
             for position, event in enumerate(turn.events[start:], start):
                 conversation.unsaved.append(partial(append, position, event))
             self.save(conversation)
+
+
+def _encodable(event: Event) -> Event:
+    """JSON from a model or a site can hold half an emoji, which can be neither saved nor drawn."""
+    text = json.dumps(event.model_dump(), ensure_ascii=False, default=str)
+    repaired = text.encode(errors="replace").decode()
+    return event if repaired == text else from_json(repaired)
 
 
 def _ended(turn: Turn) -> Turn:

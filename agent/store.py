@@ -139,6 +139,9 @@ class Store:
             # The conversation goes first: that waits for a save under way, and stops later ones.
             for table in (conversations, events, uploads):
                 db.execute(table.delete().where(_owned(table, owner, id)))
+        if self.engine.dialect.name == "sqlite":  # its log still holds what was deleted
+            with self._transaction("erase this conversation") as db:
+                db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _add(self, table: sql.Table, owner: str, id: str, **values: object) -> None:
         with self._transaction("save this conversation") as db:

@@ -8,7 +8,7 @@ which Streamlit reads no Markdown, except for the formulas that we hand it to ty
 import html
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 import streamlit as st
@@ -28,7 +28,8 @@ _PARSER.disable("text_join")  # keeps each piece of text as it stands in the ans
 # What the parser would take for formatting: the stars of 2*3*4 and x**2, the full stop of "1867."
 _NOT_MARKDOWN = re.compile(
     r"(?<=[A-Za-z0-9)%])(?:\*(?=[A-Za-z0-9($]|[-.]\d)|\*\*(?=[\d(]|-\d))"
-    r"|(?<=\d{3})[.)](?=\s)|(?<=\d)[.)](?= *(?:$|\[\d))",
+    r"|(?<=\d{3})[.)](?=\s)|(?<=\d)[.)](?= *(?:$|\[\d))"
+    r"|\\\|",  # in a table the parser would drop this backslash, and the offsets with it
     flags=re.MULTILINE,
 )
 _MASK = "§"  # punctuation that means nothing in Markdown
@@ -102,19 +103,18 @@ class _Writer:
             if token.type == "inline":
                 yield from map(self.inline, token.children or ())
             elif token.type == "fence":
-                self.find(token.markup + token.info)
-                language = token.info.strip().lower()
-                style = f' class="language-{language}"' if language in _LANGUAGES else ""
-                yield self.code(token.content.splitlines(), f"<pre><code{style}>{{}}</code></pre>")
+                yield self.fence(token)
             else:
                 yield _tag(token)
 
     def inline(self, token: Token) -> str:
         if token.type == "code_inline":
-            return self.code([token.content], "<code>{}</code>")
-        if token.type == "text_special":  # \* or &amp;
+            start = self.cursor
+            code = " ".join(map(self.unmasked, token.content.split(" ")))
+            return self.marked(f"<code>{_escape(code)}</code>", start, self.cursor)
+        if token.type == "text_special" and token.content != token.markup:  # \* or &amp;
             return self.marked(_escape(token.content), *self.find(token.markup))
-        if token.type != "text":
+        if token.type not in ("text", "text_special"):
             return _tag(token)
         start, end = self.find(token.content)
         if start == end:
@@ -132,14 +132,21 @@ class _Writer:
         self.cursor = start + len(content)
         return start, self.cursor
 
-    def code(self, lines: Iterable[str], template: str) -> str:
-        first = self.cursor
-        unmasked = []
-        for line in lines:
-            if not line and self.masked.startswith("\n", self.cursor):
-                self.cursor += 1
-            unmasked.append(self.text[slice(*self.find(line))] or line)
-        return self.marked(template.format(_escape("\n".join(unmasked))), first, self.cursor)
+    def unmasked(self, content: str) -> str:
+        return self.text[slice(*self.find(content))] or content
+
+    def fence(self, token: Token) -> str:
+        start, lines = self.cursor, []
+        first_line = bisect_right(self.line_starts, start)
+        for line, offset in zip(
+            token.content.split("\n"), self.line_starts[first_line:], strict=False
+        ):
+            self.cursor, code = offset, line.lstrip()
+            lines.append(line.removesuffix(code) + self.unmasked(code))
+        language = token.info.strip().lower()
+        style = f' class="language-{language}"' if language in _LANGUAGES else ""
+        code = _escape("\n".join(lines).rstrip())
+        return self.marked(f"<pre><code{style}>{code}</code></pre>", start, self.cursor)
 
     def piece(self, start: int, end: int) -> str:
         whole, text = self.wholes.get(start), self.text[start:end]
@@ -152,7 +159,7 @@ class _Writer:
         if isinstance(whole, Citation):
             links = (citation_link(n, whole, self.report, self.key) for n in whole.numbers)
             return _one_block("".join(links)) or _escape(text)
-        return _escape(text)
+        return _escape(text.replace("\\|", "|"))
 
     def marked(self, markup: str, start: int, end: int) -> str:
         """Doubt is shown by an underline and a question mark as well as by colour."""

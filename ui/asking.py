@@ -10,6 +10,7 @@ from ui import safe, state
 from ui.state import Question
 
 MAX_FILES = 10  # with one question
+MAX_MEGABYTES = 100  # in one conversation; each turn holds them all in memory
 
 
 def send(question: Question | None = None) -> None:
@@ -23,7 +24,7 @@ def start_waiting(conversation: Conversation) -> None:
     if not (question := session.question):
         return
     try:
-        _read_files(question)
+        _read_files(question, conversation)
         setup = state.setup()
         if session.question is question:  # or else a newer run of the script has started it
             session.question = None
@@ -43,10 +44,16 @@ def start_waiting(conversation: Conversation) -> None:
         st.rerun()  # so that the sidebar and the address have the conversation
 
 
-def _read_files(question: Question) -> None:
+def _read_files(question: Question, conversation: Conversation) -> None:
     """Refuses a bad file now, by name, and leaves a good one ready for the file reader."""
     if len(question.files) > MAX_FILES:
         raise WorkingsError(f"Attach at most {MAX_FILES} files to one question.")
+    earlier = state.runner().files(conversation).items() if question.files else ()
+    if sum(len(data) for _, data in {*earlier, *question.files}) > MAX_MEGABYTES * 1024**2:
+        raise WorkingsError(
+            f"A conversation holds {MAX_MEGABYTES} MB of files at most. "
+            "Attach fewer, or start a new chat."
+        )
     for name, data in question.files:
         with st.spinner(f"Reading {safe.literal(name, 60)}", show_time=True):
             parse(name, data)

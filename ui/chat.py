@@ -107,8 +107,13 @@ def _draw_live(conversation: Conversation, run: Run) -> None:
 
 
 def _draw_retry(turn: Turn) -> None:
-    kind = "tertiary" if turn.answer else "secondary"
-    if st.button("Retry", icon=":material/refresh:", type=kind, size="small", key="retry"):
+    if st.button(
+        "Retry",
+        icon=":material/refresh:",
+        type="tertiary" if turn.answer else "secondary",
+        size="small",
+        key="retry",
+    ):
         send(Question(turn.question, retry_of=turn))
         st.rerun()
 

@@ -1,9 +1,12 @@
 """The checks of an answer: one quiet line, which opens to the evidence."""
 
+import re
+from itertools import groupby
+
 import streamlit as st
 from markupsafe import Markup
 
-from agent.checks.report import Claim, Number, Origin, OriginKind, Report, Verdict
+from agent.checks.report import Claim, Origin, OriginKind, Report, Verdict
 from ui import safe
 from ui.panel import draw_panel
 from ui.sources import highlighted, source_heading
@@ -33,7 +36,8 @@ def draw_checks(report: Report, key: str) -> None:
     label = safe.literal(report.summary)
     if report.edited:
         label += " :violet-badge[relies on an edited step]"
-    if not (report.flags or report.claims or (report.numbers and not report.from_memory)):
+    traced = not report.from_memory and any(number.origin for number in report.numbers)
+    if not (report.flags or report.claims or traced):
         st.caption(f":material/{'neurology' if report.from_memory else 'info'}: {label}")
         return
     icon, label = ("help", f":orange[{label}]") if report.flags else ("check_circle", label)
@@ -41,16 +45,14 @@ def draw_checks(report: Report, key: str) -> None:
 
 
 def evidence(report: Report) -> Markup:
-    doubts = [
-        Markup('<p><mark class="doubt">{}</mark> {}</p>').format(flag.text, flag.reason)
-        for flag in report.flags
-        if flag.kind != "claim"  # those are shown beside their passage
-    ]
-    numbers = {(n.text, n.origin and n.origin.label): n for n in report.numbers}.values()
+    # A claim that was not found is shown beside its passage instead.
+    doubts = dict.fromkeys(flag.reason for flag in report.flags if flag.kind != "claim")
+    sentences = groupby(report.claims, key=lambda claim: (claim.start, claim.verdict))
+    chains = (_chain(n.text, n.origin) for n in report.numbers if n.origin)
     sections = {
-        "Doubts": doubts,
-        "Claims": [_claim(claim) for claim in report.claims],
-        "Numbers": [] if report.from_memory else [_chain(number) for number in numbers],
+        "Doubts": [Markup("<p><b>?</b> {}</p>").format(reason) for reason in doubts],
+        "Claims": [_sentence(list(claims)) for _, claims in sentences],
+        "Numbers": list(dict.fromkeys(chains)),
     }
     body = Markup().join(
         Markup('<div class="label">{}</div>{}').format(title, Markup().join(parts))
@@ -63,17 +65,15 @@ def evidence(report: Report) -> Markup:
     ).format(body)
 
 
-def _claim(claim: Claim) -> Markup:
+def _sentence(claims: list[Claim]) -> Markup:
+    """A sentence beside the passage of each source that gave it the same verdict."""
+    claim = claims[0]
     good = claim.verdict in ("found", "backed by a step")
-    passage = Markup('<span class="quiet">Nothing was retrieved as [{}].</span>').format(claim.n)
-    if claim.quote:
-        passage = source_heading(claim.quote.source, claim.quote) + highlighted(claim.quote)
-    elif claim.verdict != "no such source":
-        passage = Markup('<span class="quiet">No sentence of [{}] is close.</span>').format(claim.n)
-    notes = ["The closest sentence is marked."] * (
-        claim.verdict == "not found" and bool(claim.quote)
-    )
-    notes += ["Workings added this citation; the model did not."] * claim.attached
+    notes = []
+    if claim.verdict == "not found" and claim.quote:
+        notes.append("The closest sentence is marked.")
+    if added := "".join(f"[{each.n}]" for each in claims if each.attached):
+        notes.append(f"Workings added {added}; the model did not.")
     return Markup(
         '<div class="claim-row"><div><div class="verdict {}">{} {}</div>{}'
         '<div class="quiet">{}</div></div><div>{}</div></div>'
@@ -81,20 +81,24 @@ def _claim(claim: Claim) -> Markup:
         "good" if good else "bad",
         "✓" if good else "?",
         VERDICTS[claim.verdict],
-        claim.text,
+        re.sub(r"(?<![\w)])\*\*|\*\*(?![\w(])", "", claim.text),  # bold marks, but not x**2
         " ".join(notes),
-        passage,
+        Markup().join(map(_passage, claims)),
     )
 
 
-def _chain(number: Number) -> Markup:
+def _passage(claim: Claim) -> Markup:
+    if claim.quote:
+        return source_heading(claim.quote.source, claim.quote) + highlighted(claim.quote)
+    missing = claim.verdict == "no such source"
+    text = "Nothing was retrieved as" if missing else "No sentence is close in"
+    return Markup('<div class="quiet">{} [{}].</div>').format(text, claim.n)
+
+
+def _chain(number: str, origin: Origin) -> Markup:
     """A diagram that reads from the sources, through the calculations, to the answer."""
-    if number.origin:
-        source = _tree(number.origin, set())
-    else:
-        source = _node("Untraced", "?", "no source or step gives it", doubtful=True)
-    answer = _node("Answer", number.text, "", doubtful=not number.origin)
-    return Markup('<div class="chain">{}</div>').format(_flow(source, answer))
+    answer = _node("Answer", number, "", doubtful=bool(origin.assumptions))
+    return Markup('<div class="chain">{}</div>').format(_flow(_tree(origin, set()), answer))
 
 
 def _tree(origin: Origin, drawn: set[int]) -> Markup:

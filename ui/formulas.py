@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 _FORMULA = re.compile(
-    r"\$\$(?P<display>[^`$]{1,2000}?)\$\$"
+    r"\$\$(?P<display>(?:[^`$]|(?<=\\)\$){1,2000}?)\$\$"
     r"|\\\[(?![\d, ]+\\\])(?P<brackets>[^`]{1,2000}?)\\\]"  # \[1\] is a citation
     r"|\\\((?P<parentheses>[^`]{1,500}?)\\\)"
     # Between single dollars, as Pandoc has it: no space just inside, no digit just after.

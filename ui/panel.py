@@ -28,7 +28,7 @@ def draw_panel(
         panel.empty()  # a panel with nothing in it could not be opened
 
 
-def draw_text(title: str, text: str, language: str | None = None) -> None:
+def draw_text(title: str, text: str) -> None:
     with st.container(gap="xxsmall"):
         st.caption(title)
-        st.code(text, language, wrap_lines=True, height=240 if len(text) > TALL else "content")
+        st.code(text, None, wrap_lines=True, height=240 if len(text) > TALL else "content")

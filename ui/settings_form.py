@@ -73,6 +73,7 @@ def draw_agent_form(chosen: Preferences, settings: Settings, key: str = "agent")
         "Tools that are on",
         names,
         selection_mode="multi",
+        wrap=True,
         default=[name for name in names if name not in chosen.tools_off],
         format_func=lambda name: safe.literal(tool_title(name)),
         key=f"{key}-tools-{'-'.join(names)}",  # a newly saved tool makes it a new widget

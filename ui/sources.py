@@ -1,5 +1,6 @@
 """Sources as the page shows them: a citation's link, and a source with its passage."""
 
+import re
 from collections.abc import Iterable
 
 from markupsafe import Markup
@@ -10,7 +11,7 @@ from agent.events import Source
 from agent.export.markdown import origin_of
 from ui import safe
 
-CONTEXT_CHARACTERS = 140  # of the passage, on each side of a match
+CONTEXT_CHARACTERS = 80  # of the passage, on each side of a match
 EXCERPT_CHARACTERS = 300
 
 
@@ -53,6 +54,7 @@ def source_heading(source: Source, quote: Quote | None = None) -> Markup:
 def highlighted(quote: Quote) -> Markup:
     """The match, marked, with a little of the passage around it."""
     before, after = quote.source.passage[: quote.start], quote.source.passage[quote.end :]
+    before, after = (re.sub(r"\n\s+", "\n", part) for part in (before, after))
     if len(before) > CONTEXT_CHARACTERS:
         before = "…" + before[-CONTEXT_CHARACTERS:].partition(" ")[2]
     return Markup('<blockquote>{}<mark class="match">{}</mark>{}</blockquote>').format(

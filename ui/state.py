@@ -63,12 +63,13 @@ def setup() -> Setup:
 
 def runner() -> Runner:
     settings = session().settings
-    return _runner(settings.home, settings.database_url)
+    return _runner(settings.home, settings.database_url, settings)
 
 
 @st.cache_resource(show_spinner=False)
-def _runner(home: Path, database_url: str | None) -> Runner:
-    return Runner(Store(Settings(home=home, database_url=database_url)))
+def _runner(home: Path, database_url: str | None, _settings: Settings) -> Runner:
+    """One for each database, shared by every visitor."""
+    return Runner(Store(_settings))
 
 
 def open_conversation(id: str | None) -> None:

@@ -64,7 +64,8 @@ def step_label(step: Step) -> str:
         parts.append(f":gray[{outcome} · {duration(result.seconds)}]")
     else:
         took = f" · {duration(result.seconds)}" if result.seconds else ""
-        parts.append(f":orange[{FAILURES[result.outcome]}{took}]")
+        cause = f": {safe.literal(result.text, 50)}" if result.outcome == "error" else ""
+        parts.append(f":orange[{FAILURES[result.outcome]}{cause}{took}]")
     if step.edited:
         parts.append(EDITED)
     if result and result.fault:
@@ -86,7 +87,7 @@ def _draw_body(step: Step) -> None:
     if step.thought:
         draw_text("The model’s thought", step.thought)
     arguments = json.dumps(step.call.arguments, indent=2, ensure_ascii=False)
-    draw_text(f"Arguments {EDITED if step.started.edited else ''}", arguments, "json")
+    draw_text(f"Arguments {EDITED if step.started.edited else ''}", arguments)
     if not (result := step.result):
         return
     draw_text(f"Result, as the model saw it {EDITED if result.edited else ''}", result.text)

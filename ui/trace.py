@@ -38,6 +38,7 @@ def draw_trace(turn: Turn, key: str, live: bool = False) -> None:
                     _draw_wait(event, panel_key)
                 case ProtocolSwitched():
                     label = f"**Switched** to the {safe.literal(event.to)} protocol"
+                    label += f" :gray[{safe.literal(event.why, 70)}]"
                     draw_panel(label, "alt_route", panel_key, partial(st.text, event.why))
                 case ReplyRejected():
                     _draw_rejection(turn, index, event, panel_key)
@@ -63,9 +64,8 @@ def _heading(turn: Turn) -> str:
 
 
 def _draw_wait(wait: Waiting, key: str) -> None:
-    label = f"**Wait** {safe.literal(wait.why, 70)}"
-    if wait.seconds:
-        label += f" :gray[{duration(wait.seconds)}]"
+    length = duration(wait.seconds) if wait.seconds else ""
+    label = f"**Wait** {length} :gray[{safe.literal(wait.why, 70)}]"
     if wait.fault:
         label += f" {fault_badge(wait.fault)}"
     draw_panel(label, "hourglass_top", key, lambda: st.text(wait.why))

@@ -1,0 +1,32 @@
+from types import SimpleNamespace
+
+import pytest
+
+from agent.settings import Settings
+from agent.store import Store
+from tests.support.browser import browser, running_app, visit  # noqa: F401
+from tests.support.chat_server import chat_server
+
+
+@pytest.fixture(scope="package")
+def site(browser, tmp_path_factory):  # noqa: F811
+    """One app and its stand-in model for all these tests, because starting takes seconds."""
+    folder = tmp_path_factory.mktemp("app")
+    with chat_server() as server:
+        settings = {"OPENAI_BASE_URL": server.base_url, "WORKINGS_PROTOCOL": "native"}
+        with running_app(folder, **settings) as app:
+            yield SimpleNamespace(app=app, server=server, store=Store(Settings(home=app.home)))
+
+
+@pytest.fixture
+def server(site):
+    site.server.script.clear()
+    site.server.hung_up.clear()
+    return site.server
+
+
+@pytest.fixture
+def page(browser, site):  # noqa: F811
+    with visit(browser, site.app.url) as page:
+        yield page
+    assert "Traceback" not in site.app.log.read_text()

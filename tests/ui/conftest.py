@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from agent.settings import load_settings
+from agent.store import Store
+from tests.support.chat_server import chat_server
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with chat_server() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+        monkeypatch.setenv("WORKINGS_PROTOCOL", "native")
+        yield server
+
+
+@pytest.fixture
+def store():
+    return Store(load_settings())
+
+
+@pytest.fixture
+def open_app():
+    """`open_app(chat=ID)` is a new browser session, at that address."""
+
+    def open_app(**query):
+        app = AppTest.from_file(Path(__file__).with_name("entry.py"), default_timeout=120)
+        app.query_params.update(query)
+        app.run()
+        assert not app.exception
+        return app
+
+    return open_app
