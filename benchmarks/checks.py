@@ -132,7 +132,8 @@ def main() -> None:
 
     measure_support(data)
     with tempfile.TemporaryDirectory() as home:
-        context = ToolContext(Settings(home=Path(home), library=data / "corpus.jsonl"))
+        settings = Settings.model_validate({"home": home, "library": data / "corpus.jsonl"})
+        context = ToolContext(settings)
         sets = {
             "short answers": list(answers.looked_up(data, context)),
             "quoted sentences": list(answers.quoted(data, context)),

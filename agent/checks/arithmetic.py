@@ -38,6 +38,7 @@ _CLOSING = r"(?:\)|\^[23])*"
 _OPENING = r"[(√]*"
 _OPERATOR = re.compile(rf"{_CLOSING}[-+*/^]{_OPENING}")
 _EQUALS = re.compile(rf"({_CLOSING})([=≟])~?({_OPENING})")
+_ONLY_BRACKETS = re.compile(r"(?:[ ()]|\\left|\\right)+")
 _UNFINISHED = re.compile(r"(?:[-+*/^_!]|[A-Za-z]\(|\b(?:log|ln|sin|cos|tan|mod))[ (]*\Z")
 
 
@@ -73,6 +74,8 @@ def find_sums(text: str, figures: Sequence[Figure]) -> Iterator[Sum]:
         is_sum = len(left) > 1 or left[0].parts or re.search(r"sqrt|\^", expression)
         if not is_sum or _is_partial(written[first], gaps[first]) or _mixes_units(left):
             continue
+        if first and expression[0] == "(" and _ONLY_BRACKETS.fullmatch(written[first]):
+            continue  # 5 (1 + 2) = 15, where the 5 may or may not be a factor
         value = _evaluate(expression)
         if value is not None:
             closing = gaps[last + 1][: len(gaps[last + 1]) - len(gaps[last + 1].lstrip(")"))]

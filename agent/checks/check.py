@@ -63,7 +63,7 @@ def _check(text: str, turn: Turn, history: Sequence[Turn], attached: Collection[
         claims += judged
 
     statements = [sentence for sentence in answer.sentences if not is_remark(sentence.prose)]
-    used = _results_used(statements, evidence)
+    used = {s.start: step for s in statements if (step := _step_that_says(s, evidence))}
     backed = bool(used) or _is_backed(numbers, claims, turn.question)
     doubts = [each for each in numbers if each.doubtful]
     # After a tool has failed, a number from nowhere is a fault and not a memory.
@@ -76,6 +76,8 @@ def _check(text: str, turn: Turn, history: Sequence[Turn], attached: Collection[
 
     origins = [below for each in numbers if each.origin for below in each.origin.walk()]
     found = [claim.quote.source for claim in claims if claim.quote]
+    edited = any(origin.edited for origin in origins) or any(step.edited for step in used.values())
+    edited = edited or not evidence.edited.isdisjoint(found)
     report = Report(
         flags=tuple(flags),
         claims=tuple(claims),
@@ -84,12 +86,16 @@ def _check(text: str, turn: Turn, history: Sequence[Turn], attached: Collection[
         links=tuple(links),
         cited=_cited(answer, claims, evidence),
         from_memory=from_memory,
-        edited=any(each.edited for each in [*origins, *used]) or bool(evidence.edited & {*found}),
+        edited=edited,
         objection=wording.objection(flags, sorted(evidence.passages))
         if had_tools or backed
         else None,
     )
-    return replace(report, summary=wording.summary(report, bool(statements) and not backed))
+    matched = {*used, *(c.start for c in claims), *(each.sentence.start for each in numbers)}
+    # The prose around a calculation needs no source.
+    loose = statements if evidence.passages or not (backed or numbers) else []
+    unmatched = sum(s.start not in matched and not s.introduces for s in loose)
+    return replace(report, summary=wording.summary(report, unmatched, backed))
 
 
 def _by_sentence(answer: Answer, numbers: list[Traced]) -> Iterator[tuple[Sentence, list[Traced]]]:
@@ -116,13 +122,10 @@ def _is_backed(numbers: Sequence[Traced], claims: Sequence[Claim], question: str
     return any(origin.kind in kinds for origin in origins)
 
 
-def _results_used(statements: Sequence[Sentence], evidence: Evidence) -> list[Step]:
-    """The steps whose result, though it is no source, holds one of the answer's sentences."""
-    return [
-        step
-        for step, text in evidence.results
-        if any(support(sentence.prose, text).supported for sentence in statements)
-    ]
+def _step_that_says(sentence: Sentence, evidence: Evidence) -> Step | None:
+    """A step whose result, though it is no source, holds the sentence."""
+    saying = (step for step, text in evidence.results if support(sentence.prose, text).supported)
+    return next(saying, None)
 
 
 def _cited(answer: Answer, claims: Sequence[Claim], evidence: Evidence) -> tuple[Quote, ...]:

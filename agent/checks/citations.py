@@ -72,15 +72,14 @@ def with_markers(
 
 
 def _marker_position(sentence: Sentence, answer: Answer) -> int | None:
-    line = answer.text[answer.text.rfind("\n", 0, sentence.start) + 1 : sentence.end]
-    if line.startswith("#"):
+    if sentence.is_heading:
         return None
     ending = _ENDING.search(sentence.text)
     assert ending  # it may be empty
     at = sentence.start + ending.start()
     for start, end in answer.unbreakable:
         if start < at < end:
-            if "\n" in answer.text[start:end]:
+            if answer.text.startswith(("$$", "\\["), start):
                 return None
             at = end
     return max([at, *(c.end for c in sentence.citations if "\n" not in answer.text[at : c.end])])

@@ -25,7 +25,7 @@ _ALWAYS = {
     365: "days in a year",
 }
 # These are constants only when the subject comes up. Otherwise 12 could be an invented price.
-_BY_SUBJECT = [
+_BY_SUBJECT: list[tuple[str, str, list[float]]] = [
     (r"month|year|annual|dozen", "months in a year, or a dozen", [12]),
     (r"hour|da(?:y|ily)", "hours in a day", [24]),
     (r"week", "days in a week, or weeks in a year", [7, 52]),

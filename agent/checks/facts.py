@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from agent.checks import dates
-from agent.checks.figures import Figure, every_reading
+from agent.checks.figures import Figure, every_reading, month_figures, read_figures
 from agent.checks.passage import read_passage
 from agent.checks.report import Origin
 from agent.checks.rounding import coarsest_step, equals, rounds, rounds_to_whole
 from agent.checks.units import PERCENT, SHARE, agree
-from agent.text import words
+from agent.text import terms, words
 
 COMPUTED = ("calculation", "conversion", "arithmetic")
 
@@ -57,6 +57,13 @@ def facts_of(figure: Figure, like: Fact) -> list[Fact]:
     return [replace(like, figure=reading) for reading in every_reading(figure)]
 
 
+def facts_in(text: str, origin: Origin) -> Iterator[Fact]:
+    about = frozenset(terms(text))
+    text = re.sub(r"https?://\S+", " ", text)
+    for figure in [*read_figures(text), *month_figures(text)]:
+        yield from facts_of(figure, Fact(figure, replace(origin, value=figure.text), text, about))
+
+
 def best_fact(figure: Figure, use: Use, facts: Sequence[Fact]) -> Fact | None:
     """Of the facts that account for the number, the one that it most likely came from."""
 
@@ -65,7 +72,7 @@ def best_fact(figure: Figure, use: Use, facts: Sequence[Fact]) -> Fact | None:
         sound = not fact.origin.assumptions or (figure.is_short and not use.is_input)
         exact = equals(figure, fact.figure.value)
         asked = fact.origin.kind == "question"
-        return (
+        return (  # in order of importance
             sound,
             exact or fact.computed,
             exact and asked and use.is_input,

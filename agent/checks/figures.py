@@ -227,7 +227,7 @@ def _joined(first: Figure, second: Figure, text: str) -> list[Figure]:
     large, small = first.unit, second.unit
     if large and small and (large.name, small.name) in _MEASURED_IN_TWO and not first.parts:
         between = text[unit_at(text, first.end)[1] : second.start]
-        if between in (" ", ", ", " and "):
+        if between in ("", " ", ", ", " and "):
             ratio = large.size / small.size
             both = replace(
                 first,

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from agent.checks.constants import constant_name
 from agent.checks.facts import Fact, Use, best_fact, converted
-from agent.checks.figures import Figure, read_figures
+from agent.checks.figures import Figure, every_reading, read_figures
 from agent.checks.report import Origin
+from agent.checks.units import UNITS, units_in
 
 # Numbers that are part of the method: squares and cubes, log10, the digits to round to.
 _METHOD = re.compile(
@@ -25,10 +26,12 @@ def operands(expression: str) -> list[Figure]:
 def trace_inputs(figures: Sequence[Figure], use: Use, facts: Sequence[Fact]) -> list[Fact]:
     """A fact for each input: from the evidence, else a constant, else an assumption."""
     use = replace(use, is_input=True)
-    found = [(figure, best_fact(figure, use, facts)) for figure in figures]
-    units = {fact.figure.unit for _, fact in found if fact and fact.figure.unit}
+    # Next to a height in metres, 0.3048 is the length of a foot.
+    values = {each.value for figure in operands(use.sentence) for each in every_reading(figure)}
+    units = {f.figure.unit for f in facts if f.figure.unit and f.figure.value in values}
     traced: list[Fact] = []
-    for figure, fact in found:
+    for figure in figures:
+        fact = best_fact(figure, use, facts)
         parts = trace_inputs(figure.parts, use, facts) if figure.parts else []
         if parts and not (fact and any(part.origin.kind == "assumption" for part in parts)):
             traced += parts  # 120/4 is two inputs, unless the evidence has the fraction only
@@ -39,10 +42,20 @@ def trace_inputs(figures: Sequence[Figure], use: Use, facts: Sequence[Fact]) -> 
         if name and not (fact and _is_plainly_meant(fact, figure)):
             fact = Fact(figure, Origin("constant", figure.text, name))
         if not fact:
-            origin = converted(figure, use, facts)
+            origin = _in_another_unit(figure, use, facts)
             fact = Fact(figure, origin or Origin("assumption", figure.text, "the model's own"))
         traced.append(fact)
     return traced
+
+
+def _in_another_unit(figure: Figure, use: Use, facts: Sequence[Fact]) -> Origin | None:
+    """The source says 45 minutes, and the expression has 0.75, because the question says hours."""
+    candidates = [figure.unit] if figure.unit else list(UNITS.values())
+    if not figure.unit and len(figure.value.normalize().as_tuple().digits) < 4:
+        candidates = sorted(units_in(use.question), key=str)  # or it would fit one by chance
+        figure = replace(figure, step=figure.step / (100 if figure.is_short else 1))
+    origins = (converted(replace(figure, unit=unit), use, facts) for unit in candidates)
+    return next(filter(None, origins), None)
 
 
 def _is_plainly_meant(fact: Fact, figure: Figure) -> bool:

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 
 from agent.checks.passage import Line, read_line, read_passage
 from agent.checks.report import Quote
-from agent.checks.support import contradicts, has_figure, roots, support
+from agent.checks.support import contradicts, names, support
 from agent.events import Source
-from agent.text import terms
 
 # Words about the answer, which no source would hold.
-FRAMING = roots(terms("answer according source yes based approximately roughly around"))
+FRAMING = read_line("answer according source yes based approximately roughly around").roots
 FRAGMENT_TERMS = 4
 
 
@@ -32,21 +31,21 @@ def best_match(claim: str, question: str, sources: Iterable[Source]) -> Match | 
 
 
 def _match(said: Line, asked: Line, source: Source) -> Match:
-    lines, title = read_passage(source.passage), roots(terms(source.title))
-    held = [roots(line.terms) for line in lines]
-    claimed, topic = roots(said.terms) - FRAMING, roots(asked.terms)
+    lines, title = read_passage(source.passage), read_line(source.title).roots
+    held = [line.roots for line in lines]
+    claimed, topic = said.roots - FRAMING, asked.roots
     news = claimed - topic
     figures = [f for f in said.figures if not f.spelled or f.value > 2 or not news]
-    new_figures = [figure for figure in figures if not has_figure(asked, figure)]
+    new_figures = [figure for figure in figures if not asked.has(figure)]
 
-    def of_topic(words: set[str]) -> float:
+    def of_topic(words: frozenset[str]) -> float:
         return len(topic & words) / len(topic) if topic else 1
 
     def closeness(index: int) -> float:
         # The news counts double, as does a number.
         words, line = held[index], lines[index]
         shared = len(claimed & words) + len(news & words)
-        shared += 2 * sum(has_figure(line, figure) for figure in figures)
+        shared += 2 * sum(line.has(figure) for figure in figures)
         of_claim = shared / max(1, len(claimed) + len(news) + 2 * len(figures))
         return 2 * of_claim + of_topic(words | title)
 
@@ -54,11 +53,14 @@ def _match(said: Line, asked: Line, source: Source) -> Match:
     best, everywhere = lines[index], title.union(*held)
     on_topic = of_topic(everywhere)
 
-    all_news = bool(news or new_figures) and news <= held[index] | title
-    all_news = all_news and all(has_figure(best, figure) for figure in new_figures)
-    if all_news and len(claimed) <= FRAGMENT_TERMS and not (claimed & topic) - everywhere:
+    has_numbers = all(best.has(figure) for figure in new_figures)
+    missing = news - held[index] - title
+    # A long number in the right place is strong evidence: each makes up for a reworded term.
+    leeway = 0 if missing & names(said.text) else sum(not f.is_short for f in new_figures)
+    all_news = bool(news or new_figures) and has_numbers and len(missing) <= leeway
+    if all_news and not missing and len(claimed) <= FRAGMENT_TERMS and claimed <= everywhere:
         found = on_topic > 0 or len(topic) <= 1  # "And when?" names no topic
-    elif all_news and on_topic >= 0.6:
+    elif all_news and on_topic >= 0.6 and names(said.text) <= everywhere:
         found = True
     else:
         # Repeating the question well does not make up for news that the passage lacks.

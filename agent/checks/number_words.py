@@ -41,6 +41,12 @@ PATTERN = re.compile(
 )
 
 
+def is_count(text: str) -> bool:
+    """True of "seven", and not of "seventh", "twice" or the loose "a hundred"."""
+    match = PATTERN.match(text)
+    return bool(match and match["cardinal"]) and re.split("[ -]", text.lower())[0] in _CARDINAL
+
+
 def fraction(match: re.Match[str]) -> tuple[Decimal, Decimal] | None:
     """The top and the bottom, if the words are a fraction."""
     bottom = match["bottom"] or match["bare"]

@@ -1,7 +1,7 @@
 """Trace each number in an answer to the evidence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -9,12 +9,13 @@ from agent.checks.arithmetic import Sum, find_sums
 from agent.checks.constants import ratio_name
 from agent.checks.facts import Fact, Use, best_fact, converted, rival
 from agent.checks.figures import Figure, read_figures
-from agent.checks.inputs import trace_inputs
+from agent.checks.inputs import operands, trace_inputs
+from agent.checks.number_words import is_count
 from agent.checks.passage import read_line
 from agent.checks.prose import Answer, Sentence
 from agent.checks.report import Number, Origin
-from agent.checks.rounding import rounds
-from agent.checks.units import unit_at
+from agent.checks.rounding import equals, rounds
+from agent.checks.units import Unit, unit_at
 from agent.text import terms
 from agent.tools.digits import at_a_glance
 
@@ -27,8 +28,12 @@ _ABOUT_THE_ANSWER = re.compile(
 )
 _LIST_ITEM = re.compile(r"(?m)^(?:[-*+•]|\d+[.)]) ")
 _ASKS_FOR_A_NUMBER = re.compile(r"(?i)\bhow (?:many|much|long|far|old|fast|tall|high|big)\b")
+_TURN_OF_PHRASE = re.compile(r"(?i)\b(?:the|these|those|no|any) \Z")
 _ONE_UNIT = re.compile(r"(?: [A-Za-z.²]+){1,2} (?:is|was|equals|has|buys|[=≈])")  # 1 mile is 1.6 km
 _IN_ONE = re.compile(r"(?: (?:in|to) (?:an?|one|1|each|every)| per|/)")
+
+# What the answer has stated soundly so far, and may go on to use: "1,946.7 km (1,210 miles)".
+Established = dict[tuple[Decimal, Unit | None], Fact]
 
 
 @dataclass(frozen=True)
@@ -50,12 +55,12 @@ class Traced:
 
 
 def trace_numbers(answer: Answer, question: str, evidence: Sequence[Fact]) -> list[Traced]:
-    facts = list(evidence)  # joined by what the answer works out as it goes
+    established: Established = {}
     traced: list[Traced] = []
     asked = frozenset(terms(question))
     for sentence in answer.sentences:
         use = Use(sentence.prose, question, read_line(sentence.prose).terms | asked, sentence.cites)
-        for each in _trace_sentence(sentence, use, facts):
+        for each in _trace_sentence(sentence, use, evidence, established):
             if each.origin or not _counts_the_list(each, answer):
                 traced.append(each)
     # "One of the two rivers" is a turn of phrase. "Seven", in reply to "how many", is a claim.
@@ -71,34 +76,38 @@ def _against_the_result(traced: Traced, evidence: Sequence[Fact]) -> Traced:
     results = (f for f in evidence if f.origin.kind == "calculation" and not f.needs_context)
     latest = next(results, None)
     if latest and traced.origin and traced.origin.kind == "question":
-        return replace(
-            traced, origin=None, contradiction=f"The calculation gave {latest.origin.value}"
-        )
+        why = f"The calculation gave {latest.origin.value}"
+        return replace(traced, origin=None, contradiction=why)
     return traced
 
 
-def _trace_sentence(sentence: Sentence, use: Use, facts: list[Fact]) -> Iterator[Traced]:
+def _trace_sentence(
+    sentence: Sentence, use: Use, evidence: Sequence[Fact], established: Established
+) -> list[Traced]:
     text = sentence.prose
     figures = [figure for figure in read_figures(text) if _is_claim(figure, text)]
     sums = list(find_sums(text, figures))
+    result_of = {figure: each for each in sums for figure in each.stated}
+    operand_of = {figure: each for each in sums for figure in each.operands}
     done: dict[Figure, Traced] = {}
     for figure in figures:
+        facts = [*evidence, *established.values()]
         found = best_fact(figure, use, facts)
         origin = found.origin if found else _derived(figure, use, facts, len(figures) > 1)
         traced = Traced(figure, sentence, origin)
         if found and not found.computed and (other := rival(figure, use, found, facts)):
             why = f"Source [{other.source_number}] says {other.figure.text}"
             traced = Traced(figure, sentence, None, why)
-        for each in sums:
-            if figure in each.stated:
-                traced = _checked(traced, each, done, use, facts)
-            elif figure in each.operands and not (traced.origin or traced.contradiction):
-                traced = replace(traced, origin=_as_input(figure, each, use, facts))
+        if figure in result_of:
+            traced = _checked(traced, result_of[figure], done, use)
+        if figure in operand_of and not (traced.origin or traced.contradiction):
+            origin = _as_input(figure, operand_of[figure].expression, use, facts)
+            traced = replace(traced, origin=origin)
         done[figure] = traced
-        # "1,946.7 km (1,210 miles)": the answer may go on to use what it has established.
         if traced.origin and (traced.origin.kind == "arithmetic" or figure.unit):
-            facts += [Fact(reading, traced.origin) for reading in figure.readings]
-    yield from done.values()
+            for reading in figure.readings:
+                established.setdefault((reading.value, reading.unit), Fact(reading, traced.origin))
+    return list(done.values())
 
 
 def _derived(figure: Figure, use: Use, facts: Sequence[Fact], in_company: bool) -> Origin | None:
@@ -120,19 +129,19 @@ def _derived(figure: Figure, use: Use, facts: Sequence[Fact], in_company: bool) 
         return None
     if figure.value == 1 and _ONE_UNIT.match(use.sentence, figure.end):
         return Origin("constant", figure.text, "one unit")
-    used = (origin for fact in facts if fact.computed for origin in fact.origin.inputs)
-    return next((o for o in used if o.kind == "constant" and o.value == figure.text), None)
+    for calculation in (fact.origin for fact in facts if fact.origin.kind == "calculation"):
+        if any(equals(figure, operand.value) for operand in operands(calculation.label)):
+            return _as_input(figure, calculation.label, use, facts)  # "multiply by 1.18"
+    return None
 
 
-def _as_input(figure: Figure, written: Sum, use: Use, facts: Sequence[Fact]) -> Origin:
-    use = replace(use, question=f"{use.question} {use.sentence}", sentence=written.expression)
+def _as_input(figure: Figure, expression: str, use: Use, facts: Sequence[Fact]) -> Origin:
+    use = replace(use, question=f"{use.question} {use.sentence}", sentence=expression)
     origins = [fact.origin for fact in trace_inputs([figure], use, facts)]
     return max(origins, key=lambda origin: len(origin.assumptions))
 
 
-def _checked(
-    traced: Traced, written: Sum, done: dict[Figure, Traced], use: Use, facts: Sequence[Fact]
-) -> Traced:
+def _checked(traced: Traced, written: Sum, done: dict[Figure, Traced], use: Use) -> Traced:
     """A number on the right of an equals sign, against the sum on its left."""
     figure, found = traced.figure, traced.origin
     inputs = tuple(
@@ -163,9 +172,8 @@ def _states(figure: Figure, written: Sum, use: Use) -> bool:
         for unit in units - {figure.unit}:
             result = result.also(unit.convert(written.value, figure.unit), Decimal(1), None)
     worked = Origin("arithmetic", "", "")
-    return (
-        best_fact(figure, use, [Fact(reading, worked) for reading in result.readings]) is not None
-    )
+    facts = [Fact(reading, worked) for reading in result.readings]
+    return best_fact(figure, use, facts) is not None
 
 
 def _near(one: Decimal, other: Decimal) -> bool:
@@ -182,7 +190,7 @@ def _is_claim(figure: Figure, text: str) -> bool:
 def _counts_the_list(traced: Traced, answer: Answer) -> bool:
     """As in "Here are 3 facts:", followed by three items."""
     sentence = traced.sentence
-    if not sentence.prose.rstrip("*_").endswith(":"):
+    if not sentence.introduces:
         return False
     return rounds(traced.figure, Decimal(len(_LIST_ITEM.findall(answer.text, sentence.end))))
 
@@ -191,10 +199,6 @@ def _is_stated(traced: Traced, asked_for: bool) -> bool:
     figure, text = traced.figure, traced.sentence.prose
     if traced.contradiction:
         return True
-    if not re.match(r"(?i)(?!an? |half|quarter|pair|couple|dozen)\w", figure.text):
-        return False
-    if re.search(r"(?i)(?:th|first|second|third|[ps]led?s?|bled?s?|ice|once)\Z", figure.text):
-        return False
-    if re.search(r"(?i)\b(?:the|these|those|no|any) \Z", text[: figure.start]):
+    if not is_count(figure.text) or _TURN_OF_PHRASE.search(text, 0, figure.start):
         return False
     return figure.value > 10 or (asked_for and not text.startswith(" of", figure.end))

@@ -40,13 +40,19 @@ _NUMBERING = re.compile(
     | \b(?:step|option|method|example)\ \d\d?\b(?![.,]\d)"""
 )
 _FIRST_CELL = re.compile(r"(?m)^\| *(\d{1,3})\.? *(?=\|)")
+_SOURCE_LIST = re.compile(r"(?im)^[#*_ ]{0,6}(?:sources?|references?)[*_]{0,2}:[^a-z\n]*$")
 _ONLY_A_LABEL = re.compile(r"(?i)[\W_]*(?:(?:sources?|references?|see|and)[\W_]*)*")
 
 
 @dataclass(frozen=True)
 class Sentence(Span):
     prose: str  # the same characters, with all that is not prose blanked
+    is_heading: bool
     citations: list[Citation] = field(default_factory=list)
+
+    @property
+    def introduces(self) -> bool:
+        return self.is_heading or self.prose.rstrip("*_").endswith(":")
 
     @property
     def cites(self) -> list[int]:
@@ -134,13 +140,20 @@ def _cited(match: re.Match[str], sources: Collection[int]) -> tuple[int, ...]:
 
 def _sentences(text: str, prose: str, citations: list[Citation]) -> list[Sentence]:
     """Each citation goes to the sentence before it, unless it opens a line of its own."""
+
+    def is_heading(start: int) -> bool:
+        return text.startswith("#", text.rfind("\n", 0, start) + 1)
+
     sentences = [
-        Sentence(start, end, text[start:end], prose[start:end])
+        Sentence(start, end, text[start:end], prose[start:end], is_heading(start))
         for start, end in sentence_spans(prose)
         if not _ONLY_A_LABEL.fullmatch(prose, start, end)
     ]
     starts = [sentence.start for sentence in sentences]
-    for citation in citations if sentences else ():
+    in_lists = [match.span() for match in _SOURCE_LIST.finditer(text)]
+    inline = [c for c in citations if not any(start <= c.start < end for start, end in in_lists)]
+    # A closing "Sources: [1], [2]" counts as the last sentence's only if nothing else is cited.
+    for citation in (inline or citations) if sentences else ():
         index = bisect_right(starts, citation.start) - 1
         opens_line = index < 0 or "\n" in text[sentences[index].end : citation.start]
         if opens_line and index + 1 < len(starts):

@@ -5,19 +5,15 @@ one of its numbers, when the passage lacks one of its names, and when one denies
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
-from agent.checks.figures import Figure, every_reading
 from agent.checks.passage import Line, read_line, read_passage
-from agent.checks.rounding import equals, rounds
-from agent.checks.units import agree
 from agent.text import terms
 
 THRESHOLD = 0.6  # the one fitted number: see `python -m benchmarks.checks`
 PENALTY = 0.55  # below the threshold, so one fault is enough
-ROOT_LETTERS = 5  # "diagnose" and "diagnosis" have different stems and one root
+
 
 # A capital inside a sentence, or a one-word subject: "Sydney is the capital".
 _NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+|^[A-Z]\w+(?= (?:is|was|has|had|\w+ed)\b)")
@@ -40,47 +36,33 @@ def support(claim: str, passage: str, title: str = "") -> Support:
     """`title` says what the passage is about, which its sentences may call "it"."""
     said, lines = read_line(_FRAME.sub("", claim).strip()), read_passage(passage)
     heading = read_line(title)
-    claimed = roots(said.terms)
+    claimed = said.roots
     figures = [f for f in said.figures if not f.spelled or f.value > 2 or not claimed]
     if not lines or not (claimed or figures):
         return Support(False, 0, "", 0, 0)
 
-    def held(line: Line) -> set[str | Figure]:
-        return {*(claimed & roots(line.terms)), *(f for f in figures if has_figure(line, f))}
+    def held(line: Line) -> set[str | int]:
+        """The claim's words that the line holds, and its numbers by their place."""
+        return {*(claimed & line.roots), *(f.start for f in figures if line.has(f))}
 
     holds, in_title = [held(line) for line in lines], held(heading)
-    missing_name = not _names(said.text) <= in_title.union(*holds)
+    missing_name = not names(said.text) <= in_title.union(*holds)
 
     def judged(window: Sequence[int]) -> tuple[float, int, int]:
         found = in_title.union(*(holds[index] for index in window))
         closest = max(window, key=lambda index: len(holds[index]))
         faults = [
-            not found.issuperset(figures),
+            any(figure.start not in found for figure in figures),
             missing_name,
-            contradicts(said, lines[closest]),
+            bool(found) and contradicts(said, lines[closest]),
         ]
         score = len(found) / (len(claimed) + len(figures)) * PENALTY ** sum(faults)
         return score, len(holds[closest]), -closest
 
-    score, _, position = max(map(judged, list(pairwise(range(len(lines)))) or [(0,)]))
+    windows = [range(start, min(start + 2, len(lines))) for start in range(len(lines))]
+    score, _, position = max(map(judged, windows))
     best = lines[-position]
     return Support(score >= THRESHOLD, round(score, 3), best.text, best.start, best.end)
-
-
-def roots(stems: Iterable[str]) -> set[str]:
-    return {stem[:ROOT_LETTERS] for stem in stems}
-
-
-def has_figure(line: Line, figure: Figure) -> bool:
-    def fits(stated: Figure, known: Figure) -> bool:
-        exactly = known.is_year and stated.hedge != "period"
-        close = equals(stated, known.value) if exactly else rounds(stated, known.value)
-        return close and agree(stated.unit, known.unit)
-
-    known = [reading for each in line.figures for reading in every_reading(each)]
-    if any(fits(stated, other) for other in known for stated in figure.readings):
-        return True
-    return bool(figure.parts) and all(has_figure(line, part) for part in figure.parts)
 
 
 def contradicts(one: Line, other: Line) -> bool:
@@ -93,5 +75,5 @@ def contradicts(one: Line, other: Line) -> bool:
     return denies(one, other) or denies(other, one)
 
 
-def _names(claim: str) -> set[str]:
-    return roots(read_line(" ".join(_NAME.findall(claim))).terms)
+def names(claim: str) -> frozenset[str]:
+    return read_line(" ".join(_NAME.findall(claim))).roots

@@ -48,8 +48,13 @@ _TABLE = [
     ("mm", "length", "0.001", f"mm|milli{_METRES}"),
     ("mile", "length", "1609.344", "mi|miles?"),
     ("yard", "length", "0.9144", "yd|yards?"),
-    ("ft", "length", "0.3048", "ft|f(?:ee|oo)t"),
-    ("inch", "length", "0.0254", r"inch(?:es)?|in(?= ?[).,;(]|$)"),
+    ("ft", "length", "0.3048", r"ft|f(?:ee|oo)t|['′](?=\d)"),
+    (
+        "inch",
+        "length",
+        "0.0254",
+        r"inch(?:es)?|in(?= ?[).,;(]|$)|(?:(?<=['′]\d)|(?<=['′]1\d))[\"″]",
+    ),
     ("tonne", "mass", "1000", "tonnes?|metric tons?"),
     ("kg", "mass", "1", "kgs?|kilo(?:gram)?s?"),
     ("g", "mass", "0.001", "(?-i:g)|grams?"),
@@ -81,7 +86,7 @@ UNITS = {
 }
 CURRENCY_SIGNS = {"$": UNITS["dollar"], "€": UNITS["euro"], "£": UNITS["sterling"]}
 
-_ANY = "(?:" + "|".join(f"({spellings})" for *_, spellings in _TABLE) + r")(?![^\W_])"
+_ANY = "(?:" + "|".join(f"({spellings})" for *_, spellings in _TABLE) + r")(?!(?<=\w)[^\W_])"
 _NEXT = re.compile(rf"[*_]{{0,3}}[^\S\n]?(?:-|\\text\{{ ?)?{_ANY}", re.IGNORECASE)
 _ANYWHERE = re.compile(rf"(?<![^\W\d])(?<!['’]){_ANY}", re.IGNORECASE)
 

@@ -45,14 +45,16 @@ def objection(flags: Sequence[Flag], sources: Sequence[int]) -> str | None:
     return "\n".join(["Your answer failed a check:", *problems]) if problems else None
 
 
-def summary(report: Report, unmatched: bool) -> str:
-    """`unmatched`: the answer claims something, and nothing in it could be tied to evidence."""
+def summary(report: Report, unmatched: int, backed: bool) -> str:
+    """`unmatched` counts the sentences that claim something and were tied to no evidence."""
     doubts = {kind: sum(flag.kind == kind for flag in report.flags) for kind in _DOUBTS}
     parts = [f"{_count(n, _DOUBTS[kind][0])} {_DOUBTS[kind][1]}" for kind, n in doubts.items() if n]
     if report.from_memory:
         parts.insert(0, "From the model's memory, not checked against a source")
     elif not parts:
-        parts = _findings(report) or ["Not matched to any source or result"] * unmatched
+        parts = _findings(report) or ["Found in a tool's result"] * backed
+        if unmatched:
+            parts.append(f"{_count(unmatched, 'sentence')} not matched to any evidence")
     if report.edited:
         parts.append("relies on a step that was edited")
     line = " · ".join(parts)

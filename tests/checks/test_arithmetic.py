@@ -56,6 +56,7 @@ def test_a_written_sum_is_redone(written, right, wrong):
         "sin(50) + 3 = 4",
         "12 ft + 12 inches = 4 yards",
         "12 / 0 = 3",
+        "4 (1 + 3) = 16",
         "The 4 x 200 is 3 laps.",
     ],
 )

@@ -82,6 +82,16 @@ def test_each_source_need_only_hold_its_part(answer):
     assert verdicts(answer) == [(1, "found"), (2, "found")]
 
 
+def test_a_long_number_in_its_place_makes_up_for_rewording():
+    asked = turn("How tall is Mount Everest?", search(EVEREST))
+    assert verdicts("It's 8,849 m tall, by a 2020 survey [1].", asked) == [(1, "found")]
+
+
+def test_a_closing_list_of_sources_is_not_the_last_sentences_citation():
+    assert verdicts("Its height is 8,849 m [1].\n\nSources: [1], [2]") == [(1, "found")]
+    assert verdicts("Its height is 8,849 m.\n\nSource: [2]") == [(2, "not found")]
+
+
 def test_no_such_source_stays_flagged_when_the_right_one_is_attached():
     answer = attached("Everest's height is 8,849 m [7].")
     assert answer == "Everest's height is 8,849 m [7][1]."

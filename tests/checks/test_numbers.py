@@ -136,6 +136,10 @@ def test_the_chain_runs_from_the_source_through_each_step():
         ("How long is 499 seconds?", "499 / 60", "8 minutes 19 seconds"),
         ("What is 1/3 + 1/4?", "1/3 + 1/4", "7/12, or about 0.583"),
         ("How many days since 20 July 1969?", "2027-01-15 - 1969-07-20", "20,998 days"),
+        ("Add 18% to $84.50 and split it by four.", "84.5*1.18/4", "Times 1.18, over 4: $24.93"),
+        ("How far do 45 minutes take me at 60 km per hour?", "0.75 * 60", "45 km"),
+        ("How many cm is 5'11\"?", "71 * 2.54", "180.34 cm"),
+        ("Light does 299,792,458 m/s. Time for 384,400 km?", "384400 / 299792.458", "1.28 s"),
         ("What is 25 factorial?", "25!", "About 1.55 × 10^25"),
     ],
 )
@@ -162,6 +166,20 @@ def test_an_input_from_nowhere_is_the_models_assumption(steps, answer, assumed):
 def test_a_conversion_from_the_wrong_unit_is_an_assumption():
     asked = turn("In km?", search(MOON), convert(384400, "miles", "km"))
     assert flagged("618,632 km", asked) == ["618,632"]
+
+
+def test_a_conversions_result_keeps_its_unit():
+    asked = turn("In miles?", search(MOON), convert(384400, "km", "miles"))
+    assert flagged("238,855 km", asked) == ["238,855"]
+
+
+def test_a_currency_conversion_rests_on_its_rate():
+    rate = source("1 USD = 0.92 EUR on 2027-01-14.", kind="rates")
+    arguments = {"value": 50, "from_unit": "USD", "to_unit": "EUR"}
+    exchange = step("unit_converter", arguments, "50 USD = 46 EUR", value="46", sources=(rate,))
+    asked = turn("What is $50 in euros?", exchange)
+    assert [kind for kind, _ in chain("€46", asked)] == ["conversion", "question", "source"]
+    assert flagged("£46", asked) == ["46"]
 
 
 def test_looking_an_input_up_afterwards_settles_it():

@@ -50,7 +50,14 @@ def test_a_clean_answer_gets_one_quiet_line():
 
 
 def test_an_answer_that_matches_nothing_says_so():
-    assert check_answer("Bananas.", ASKED, []).summary == "Not matched to any source or result"
+    assert check_answer("Bananas.", ASKED, []).summary == "1 sentence not matched to any evidence"
+    mixed = check_answer("# Everest\nIts height is 8,849 m [1]. It is made of cheese.", ASKED, [])
+    assert mixed.summary.endswith("in the sources · 1 sentence not matched to any evidence")
+
+
+def test_words_from_a_users_own_tool_are_evidence():
+    asked = turn("Weather?", step("weather", {"city": "Oslo"}, "Sunny and calm."))
+    assert check_answer("It is sunny.", asked, []).summary == "Found in a tool's result"
 
 
 def test_the_objection_names_each_fault():
