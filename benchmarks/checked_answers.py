@@ -9,7 +9,16 @@ from decimal import Decimal
 from pathlib import Path
 
 from agent import prompts
-from agent.events import Call, Event, Source, ToolFinished, ToolStarted, TurnStarted, from_json
+from agent.events import (
+    Call,
+    Event,
+    Json,
+    Source,
+    ToolFinished,
+    ToolStarted,
+    TurnStarted,
+    from_json,
+)
 from agent.json_lines import read_json_lines
 from agent.text import sentences
 from agent.tools.base import ToolContext
@@ -48,22 +57,26 @@ def searched(question: str, sources: Sequence[Source], expression: str = "") -> 
     return Turn(events)
 
 
-def looked_up(data: Path, context: ToolContext) -> Iterator[Case]:
-    """Short answers that hold a number, where the five passages retrieved hold the answer."""
+def retrievals(data: Path, context: ToolContext) -> Iterator[tuple[Json, list[Source]]]:
+    """Each look-up question, with the five passages that a search for it finds."""
     for name in ("lookup.jsonl", "multihop.jsonl"):
         for _, row in read_json_lines(data / name):
-            answer, sources = row["answers"][0], search_library(row["question"], 5, context)
-            if NUMBER.search(answer) and any(answer in source.passage for source in sources):
-                yield Case(answer, searched(row["question"], sources))
+            yield row, search_library(row["question"], 5, context)
+
+
+def looked_up(data: Path, context: ToolContext) -> Iterator[Case]:
+    """Short answers with a number, where a passage holds the answer."""
+    for row, sources in retrievals(data, context):
+        answer = row["answers"][0]
+        if NUMBER.search(answer) and any(answer in source.passage for source in sources):
+            yield Case(answer, searched(row["question"], sources))
 
 
 def quoted(data: Path, context: ToolContext) -> Iterator[Case]:
-    """A sentence with a number from the best of five passages, the other four as distractors."""
-    for name in ("lookup.jsonl", "multihop.jsonl"):
-        for _, row in read_json_lines(data / name):
-            sources = search_library(row["question"], 5, context)
-            for sentence in list(filter(NUMBER.search, sentences(sources[0].passage)))[:1]:
-                yield Case(sentence, searched(row["question"], sources))
+    """A sentence with a number from the best passage. The other four are distractors."""
+    for row, sources in retrievals(data, context):
+        if sentence := next(filter(NUMBER.search, sentences(sources[0].passage)), None):
+            yield Case(sentence, searched(row["question"], sources))
 
 
 def calculated(data: Path, context: ToolContext) -> Iterator[Case]:

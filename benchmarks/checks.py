@@ -1,4 +1,4 @@
-"""Measure the checks: citation verdicts, corrupted numbers, and time.
+"""Measure the checks: citation verdicts, attached citations, corrupted numbers, and time.
 
     python -m benchmarks.checks DATA_FOLDER [EVAL_RESULTS.jsonl ...] [--show]
 
@@ -101,6 +101,22 @@ def print_counts(name: str, caught: int, tried: int, alarms: int, untouched: int
     )
 
 
+def measure_attaching(data: Path, context: ToolContext, show: bool) -> None:
+    """Give the known short answer, uncited, where one of five passages retrieved holds it."""
+    tried = cited = gold = 0
+    for row, sources in answers.retrievals(data, context):
+        answer = row["answers"][0]
+        if any(answer in source.passage for source in sources):
+            turn = answers.searched(row["question"], sources)
+            report = check_answer(attach_citations(answer, turn, [])[0], turn, [])
+            titles = {quote.source.title for quote in report.cited}
+            right = bool(titles) and titles <= set(row["gold_titles"])
+            tried, cited, gold = tried + 1, cited + bool(titles), gold + right
+            if show and not right:
+                print(f"    {row['question']} | {answer} | {titles} not {row['gold_titles']}")
+    print(f"Attaching: {cited}/{tried} short answers cited, {gold} of them to a gold document")
+
+
 def milliseconds(case: Case) -> float:
     """Processor time to attach citations and check, with nothing cached."""
     read_passage.cache_clear()
@@ -134,6 +150,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         settings = Settings.model_validate({"home": home, "library": data / "corpus.jsonl"})
         context = ToolContext(settings)
+        measure_attaching(data, context, arguments.show)
         sets = {
             "short answers": list(answers.looked_up(data, context)),
             "quoted sentences": list(answers.quoted(data, context)),

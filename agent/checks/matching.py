@@ -13,7 +13,7 @@ from agent.checks.support import contradicts, names, support
 from agent.events import Source
 
 # Words about the answer, which no source would hold.
-FRAMING = read_line("answer according source yes based approximately roughly around").roots
+FRAMING = read_line("answer according source yes no based approximately roughly around").roots
 FRAGMENT_TERMS = 4
 
 
