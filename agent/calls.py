@@ -111,7 +111,7 @@ def _finished(
     if len(result.text) > MAX_TEXT_CHARACTERS:
         result = replace(result, text=prompts.shortened(result.text, MAX_TEXT_CHARACTERS))
     result = replace(result, sources=number_sources(result.sources, job.turns))
-    text = PROTOCOLS[job.turn.protocol].show(result, call, job.turn)
+    text = PROTOCOLS[job.turn.protocol].show(result, call, job.turn, job.setup.settings)
     if any(step.started.edited for step in job.turn.steps if step.call.id == call.id):
         text = prompts.edited_arguments(call.arguments, text)
     first_line = result.text.strip().partition("\n")[0]

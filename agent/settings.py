@@ -18,14 +18,14 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     home: Path = user_data_path("workings", appauthor=False)
-    database_url: str | None = Field(None, repr=False)
+    database_url: str | None = Field(default=None, repr=False)
 
     provider: str | None = None
     model: str | None = None
     protocol: str = "auto"
-    max_steps: int = Field(8, ge=1, le=50)
-    context_tokens: int | None = Field(None, ge=1024)
-    model_timeout: float = Field(120, gt=0)
+    max_steps: int = Field(default=8, ge=1, le=50)
+    context_tokens: int | None = Field(default=None, ge=1024)
+    model_timeout: float = Field(default=120, gt=0)
 
     offline: bool = False
     library: Path | None = None
@@ -33,12 +33,12 @@ class Settings(BaseModel):
     allow_hosts: tuple[str, ...] = ()
     searxng_url: str | None = None
     tavily_url: str = "https://api.tavily.com/search"
-    wikipedia_language: str = Field("en", pattern=r"^[a-z]{2,12}(-[a-z]{1,12}){0,2}$")
+    wikipedia_language: str = Field(default="en", pattern=r"^[a-z]{2,12}(-[a-z]{1,12}){0,2}$")
     wikipedia_url: str | None = None
     contact: str | None = None
     rates_url: str = "https://api.frankfurter.dev/v2"
 
-    class_code: str | None = Field(None, repr=False)
+    class_code: str | None = Field(default=None, repr=False)
 
     @field_validator("allow_hosts", mode="before")
     @classmethod

@@ -95,8 +95,12 @@ def tool_result(text: str, sources: Sequence[Source]) -> str:
 def shortened(text: str, limit: int | None) -> str:
     if limit is None or len(text) <= limit:
         return text
-    # Cut at a space, or half of a number could be read as the whole.
-    return f"{text[:limit].rsplit(' ', 1)[0]} … (only the start is shown)"
+    return f"{start_of(text, limit)} … (only the start is shown)"
+
+
+def start_of(text: str, limit: int) -> str:
+    """Cut at a space, or half of a number could be read as the whole."""
+    return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0]
 
 
 def edited_arguments(arguments: Json, result: str) -> str:

@@ -8,6 +8,7 @@ from agent import prompts
 from agent.events import Call, Json
 from agent.history import Exchange, fit, tokens
 from agent.models.base import Reply, Request
+from agent.settings import Settings
 from agent.tools.base import ToolResult
 from agent.turn import Turn
 
@@ -55,7 +56,7 @@ class Protocol(ABC):
     @abstractmethod
     def prompt(self, view: View) -> Prompt: ...
 
-    def show(self, result: ToolResult, call: Call, turn: Turn) -> str:
+    def show(self, result: ToolResult, call: Call, turn: Turn, settings: Settings) -> str:
         """The text that the model will see of a tool's result."""
         return prompts.tool_result(result.text, result.sources)
 

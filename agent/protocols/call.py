@@ -4,7 +4,6 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Iterator
 
 from agent import prompts
 from agent.events import Call, Json, ModelReplied

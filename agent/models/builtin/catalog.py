@@ -17,6 +17,11 @@ class Entry:
     download_bytes: int
     converted_bytes: int = 0
     native_calls: bool = False
+    uses_reranker: bool = False
+
+    @property
+    def total_bytes(self) -> int:
+        return self.download_bytes + self.uses_reranker * sum(e.download_bytes for e in _RERANKER)
 
 
 _SAFETENSORS = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
@@ -34,12 +39,18 @@ _ENTRIES = (
         _SAFETENSORS,
         3_425_000_000,
         1_020_000_000,
+        uses_reranker=True,
     ),
     Entry(
         "smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", _SAFETENSORS, 272_000_000, 92_000_000
     ),
 )
 CATALOG = {entry.name: entry for entry in _ENTRIES}
+_RERANKER = (
+    Entry("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", ("model.safetensors",), 91_000_000),
+    Entry("reranker-words", "cross-encoder/ms-marco-MiniLM-L6-v2", ("tokenizer.json",), 712_000),
+)
+DOWNLOADS = CATALOG | {entry.name: entry for entry in _RERANKER}
 DEFAULTS = ("qwen3.5-4b", "smollm2-1.7b")  # best first; the smallest is good only for tests
 
 
@@ -75,6 +86,12 @@ def candidate(name: str, settings: Settings) -> Candidate:
     return Candidate(path.name, path, None)
 
 
+def reranker_files(settings: Settings) -> list[Candidate]:
+    """Its weights and its tokenizer."""
+    folder = settings.home / "models"
+    return [Candidate(e.name, folder / (e.name + Path(e.files[0]).suffix), e) for e in _RERANKER]
+
+
 def candidates(name: str | None, settings: Settings) -> list[Candidate]:
     """The named model alone, or else the defaults: those on disk first, those that failed last."""
     if name:
@@ -97,11 +114,11 @@ def pending_download(choice: ModelChoice, settings: Settings) -> str | None:
         return None
     text = (
         f"The first question downloads the built-in model, {first.name} "
-        f"({size(first.entry.download_bytes)})"
+        f"({size(first.entry.total_bytes)})"
     )
     for other in others:
         if other.entry and not other.path.exists():
-            text += f", or {other.name} ({size(other.entry.download_bytes)}) if that one fails"
+            text += f", or {other.name} ({size(other.entry.total_bytes)}) if that one fails"
     return f"{text}. This happens only once."
 
 

@@ -18,7 +18,7 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 
 from agent.events import Json
 from agent.models.base import ModelError
-from agent.models.builtin.catalog import CATALOG, Entry, Unusable, size
+from agent.models.builtin.catalog import DOWNLOADS, Entry, Unusable, size
 from agent.models.builtin.child import Report
 
 ANSWER_SECONDS = 8
@@ -27,7 +27,7 @@ _INSTEAD = "or choose another model in the settings"
 
 
 def fetch(job: Json, report: Report) -> None:
-    entry, work = CATALOG[job["name"]], Path(job["work"])
+    entry, work = DOWNLOADS[job["name"]], Path(job["work"])
     made = work / "made.gguf"
     try:
         made.unlink(missing_ok=True)

@@ -1,20 +1,38 @@
 """Puts a built-in model on disk, once, however many sessions and processes ask for it."""
 
+import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 from threading import Event as Flag
 
 from agent.events import Progress
 from agent.models.base import ModelError, Stopped
-from agent.models.builtin.catalog import CATALOG, Candidate, Unusable, candidate
+from agent.models.builtin.catalog import CATALOG, Candidate, Unusable, candidate, reranker_files
 from agent.models.builtin.child import Child
 from agent.settings import Settings
+
+_given_up: set[Path] = set()  # until the next start, so that no turn waits for a dead hub twice
 
 
 def download(name: str, settings: Settings) -> Iterator[Progress]:
     """Fetch and convert a named model into the home folder, without loading it."""
-    return install(candidate(name, settings), Flag())
+    model = candidate(name, settings)
+    yield from install(model, Flag())
+    yield from install_reranker(model, settings, Flag())
+
+
+def install_reranker(model: Candidate, settings: Settings, stop: Flag) -> Iterator[Progress]:
+    """For a model that gains from it. Failing is no reason to stop: it works without."""
+    if not (model.entry and model.entry.uses_reranker) or settings.home in _given_up:
+        return
+    try:
+        for file in reranker_files(settings):
+            yield from install(file, stop)
+    except ModelError as error:
+        _given_up.add(settings.home)
+        logging.warning("Search results will be chosen by their words alone. %s", error)
 
 
 def install(model: Candidate, stop: Flag) -> Iterator[Progress]:

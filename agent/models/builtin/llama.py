@@ -16,7 +16,8 @@ def serve(job: Json, report: Report) -> None:
     params.model.path = job["path"]
     params.n_parallel = SLOTS
     params.n_ctx = CONTEXT_TOKENS * SLOTS
-    params.cache_ram_mib = 0  # by default, up to 8 GB of earlier prompts are kept in memory
+    # The json protocol moves between a few fixed prompts. Kept here, each is read only once.
+    params.cache_ram_mib = 1000
     params.n_batch = params.n_ubatch = 128  # it notices Stop only between batches of a prompt
     params.enable_reasoning = 0  # thinking takes minutes on a processor
     params.default_template_kwargs = {"enable_thinking": "false"}

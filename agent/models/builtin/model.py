@@ -8,7 +8,7 @@ from agent.events import Progress, TextDelta, Waiting
 from agent.models.base import ContextOverflow, ModelError, Reply, Request, Stream
 from agent.models.builtin import server
 from agent.models.builtin.catalog import Candidate, Unusable, candidates
-from agent.models.builtin.install import install
+from agent.models.builtin.install import install, install_reranker
 from agent.models.builtin.llama import CONTEXT_TOKENS
 from agent.models.client import ServedModel
 from agent.settings import Settings
@@ -81,6 +81,7 @@ class BuiltinModel:
 
     def _get_ready(self, model: Candidate, stop: Flag) -> Generator[Progress, None, None]:
         yield from install(model, stop)
+        yield from install_reranker(model, self._settings, stop)
         for _ in range(TRIES):
             running = yield from server.acquire(model, stop)
             try:

@@ -1,0 +1,96 @@
+"""The commands that talk to the agent."""
+
+import json
+import threading
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent.api import Agent
+from agent.cli.terminal import errors, follow, output, plain, show_answer
+from agent.errors import WorkingsError
+from agent.examples import EXAMPLES
+from agent.models import builtin
+from agent.protocols import CHOICES
+from agent.result import as_json
+from agent.settings import load_settings
+from agent.tools.catalog import available_tools
+
+Files = Annotated[list[Path] | None, typer.Option("--file", help="Attach a file; repeatable.")]
+ProtocolName = Annotated[str | None, typer.Option(help=f"One of {', '.join(CHOICES)}.")]
+
+
+def new_agent(protocol: str | None = None) -> Agent:
+    if problem := available_tools(load_settings()).problem:
+        errors.print(plain(problem, "yellow"))
+    return Agent(protocol=protocol)
+
+
+def ask(
+    question: str,
+    file: Files = None,
+    protocol: ProtocolName = None,
+    as_data: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Ask one question. Exits with 0 when it was answered."""
+    try:
+        agent = new_agent(protocol)
+        follow(agent, agent.stream(question, file or ()), errors if as_data else output)
+    except WorkingsError as error:
+        if as_data:
+            nothing = {"answer": "", "sources": [], "steps": [], "flags": []}
+            print(json.dumps({**nothing, "status": "failed", "error": str(error)}))
+        raise
+    turn = agent.turns[-1]
+    if as_data:
+        print(json.dumps(as_json(turn, [])))
+    else:
+        show_answer(agent)
+    raise typer.Exit(0 if turn.status == "answered" else 1)
+
+
+def chat(file: Files = None, protocol: ProtocolName = None) -> None:
+    """Chat in the terminal. Type reset to forget the conversation, and quit to leave."""
+    agent = new_agent(protocol)
+    output.print("Ask anything. Type reset to start again, or quit to leave.", style="dim")
+    while True:
+        try:
+            line = output.input("\nYou: ").strip()
+        except EOFError:
+            return
+        if line.lower() in ("quit", "exit"):
+            return
+        if line.lower() == "reset":
+            agent.reset()
+            output.print("The conversation is forgotten.", style="dim")
+        elif line:
+            try:
+                follow(agent, agent.stream(line, () if agent.turns else file or ()), output)
+                show_answer(agent)
+            except KeyboardInterrupt:
+                errors.print("Stopped.")
+            except WorkingsError as error:
+                errors.print(plain(str(error), "red"))
+
+
+def demo(protocol: ProtocolName = None) -> None:
+    """Run the example questions in turn."""
+    agent = new_agent(protocol)
+    for question in EXAMPLES:
+        agent.reset()
+        output.print(f"\nYou: {question}", style="bold cyan")
+        follow(agent, agent.stream(question), output)
+        show_answer(agent)
+        if agent.turns[-1].status == "failed":
+            raise typer.Exit(1)
+
+
+def download(name: Annotated[str | None, typer.Argument()] = None) -> None:
+    """Fetch a built-in model now, so that the first question does not have to."""
+    settings = load_settings()
+    agent = Agent(model=builtin.BuiltinModel(name, settings))
+    model = agent.setup.model
+    steps = builtin.download(name, settings) if name else model.prepare(threading.Event())
+    follow(agent, steps, errors)
+    output.print(plain(f"{model.name} is ready."))

@@ -1,0 +1,1 @@
+"""Score the agent on a file of questions."""

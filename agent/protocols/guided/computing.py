@@ -1,0 +1,85 @@
+"""The questions that lead to a calculation, and the one that puts its result into words."""
+
+import re
+
+from agent import prompts
+from agent.events import Call, Json
+from agent.models.base import Reply
+from agent.prompts import guided
+from agent.protocols.base import Decision, Prompt, Unreadable, View, whole_answer
+from agent.protocols.guided import schemas
+from agent.protocols.guided.asking import ask, field, reply_object
+from agent.protocols.guided.progress import Ask, Standing
+from agent.protocols.guided.working import as_expression
+from agent.text import sentences, words
+from agent.turn import Step
+
+_QUANTITY = re.compile(
+    r"([$€£¥]?) ?(-?[\d.,]*\d(?:e[-+]?\d+)?(?:/\d+)?(?: (?:thousand|[mb]illion|trillion))?) ?(.*)"
+)
+
+
+def is_story(question: str) -> bool:
+    """A word problem needs working out first; a bare sum can go straight to the calculator."""
+    return len(words(re.sub(r"[\d\W]+", " ", question))) > 9 or len(sentences(question)) > 1
+
+
+def work_out(view: View, question: str) -> Prompt:
+    def read(reply: Reply) -> Decision:
+        working = whole_answer(reply.text, reply)
+        if expression := as_expression(working):
+            call = Call(tool="calculate", arguments={"expression": expression})
+            return Decision((call,), thought=working)
+        return Decision(thought=working)
+
+    return ask(view, Ask.WORK_OUT, (*guided.WORK_OUT, prompts.user(question)), read, None, 300)
+
+
+def compute(view: View, question: str, notes: str, retry: tuple[Json, ...]) -> Prompt:
+    names = [tool["name"] for tool in view.tools]
+
+    def read(reply: Reply) -> Decision:
+        said = reply_object(reply)
+        facts = str(said.get("facts", ""))
+        if "convert" not in said:
+            expression = field(reply, "calculate")
+            if notes and re.fullmatch(r"[\d.,]+( [a-z]+)?", expression):
+                return Decision(thought=facts)  # the notes state the answer as it is
+            call = Call(tool="calculate", arguments={"expression": expression})
+        elif quantity := _QUANTITY.fullmatch(field(reply, "convert")):
+            sign, value, unit = quantity.groups()
+            arguments = {"value": value, "from_unit": unit or sign, "to_unit": field(reply, "to")}
+            call = Call(tool="unit_converter", arguments=arguments)
+        else:
+            raise Unreadable(guided.BAD_QUANTITY)
+        return Decision((call,), thought=facts)
+
+    given = f"{question}\n{notes}" if notes else None
+    schema = schemas.computation(given, "calculate" in names, "unit_converter" in names)
+    messages = (*guided.COMPUTE, prompts.user(guided.with_notes(question, notes)), *retry)
+    return ask(view, Ask.COMPUTE, messages, read, schema, 120)
+
+
+def state_result(view: View, standing: Standing, notes: str, step: Step) -> Prompt:
+    """Carries on the exchange that led to the call, which the server has already read."""
+    assert step.result
+    question = standing.question
+    worked, computed = standing.replies(Ask.WORK_OUT), standing.replies(Ask.COMPUTE)
+    if worked and not computed:
+        messages = (*guided.WORK_OUT, prompts.user(question))
+    else:
+        messages = (*guided.COMPUTE, prompts.user(guided.with_notes(question, notes)))
+    said = (computed or worked)[-1].text if computed or worked else prompts.NO_REPLY
+    messages += (prompts.assistant(said), prompts.user(guided.state_result(step.result.text)))
+
+    schema = schemas.an_object(answer=schemas.text())
+    if step.result.value:
+        given = f"{question}\n{step.result.text}"
+        brief = standing.rejection is not None
+        schema = schemas.statement(schemas.rounded(step.result.value), given, brief)
+    return ask(view, Ask.ANSWER, messages, read_answer, schema, 80)
+
+
+def read_answer(reply: Reply) -> Decision:
+    in_json = reply.text.lstrip(" \n`json").startswith("{")
+    return Decision(answer=field(reply, "answer") if in_json else whole_answer(reply.text, reply))

@@ -1,0 +1,114 @@
+"""Decide which narrow question to ask next.
+
+Free to do anything at any step, a small model skips the calculator, repeats a search or stops
+halfway. Asked one thing at a time, in a form that the server enforces, it does far better:
+
+    restate a follow-up -> choose an action -> search or read -> calculate -> answer
+"""
+
+import re
+
+from agent import prompts
+from agent.events import Call, Json, ModelReplied
+from agent.prompts import guided
+from agent.protocols.base import Prompt, Protocol, View
+from agent.protocols.guided import answering, computing, evidence, planning, schemas
+from agent.protocols.guided.progress import COMPUTERS, READERS, SEARCHES, Ask, Standing
+from agent.settings import Settings
+from agent.tools.base import ToolResult
+from agent.turn import Step, Turn
+
+TRIES = 2  # for a call that fails
+
+
+class Guided(Protocol):
+    def prompt(self, view: View) -> Prompt:
+        standing = Standing(view.turn)
+        if not view.tools:
+            return answering.chat(view)
+        next_step = None if view.must_answer else _next_step(view, standing)
+        return next_step or _answer(view, standing)
+
+    def show(self, result: ToolResult, call: Call, turn: Turn, settings: Settings) -> str:
+        question = Standing(turn).question
+        if call.tool in SEARCHES and result.sources:
+            scorer = evidence.installed_scorer(settings)
+            return evidence.from_search(question, result.sources, scorer) or guided.NO_MATCH
+        if call.tool in READERS and result.sources:
+            notes = evidence.from_document(question, result.sources)
+            partial = result.text or len(notes) < sum(len(s.passage) for s in result.sources) * 0.9
+            return notes + guided.ONLY_A_PART * bool(partial)
+        if call.tool in COMPUTERS and result.value:
+            # The rounded figure only: a small model garbles fifteen digits.
+            figure = schemas.rounded(result.value)
+            return re.sub(
+                r"(?<== )-?[\d.,]*\d(?:e[-+]?\d+)?(?=[^=]*$)", figure, result.text, count=1
+            )
+        return super().show(result, call, turn, settings)
+
+
+def _next_step(view: View, standing: Standing) -> Prompt | None:
+    """The next question that leads to a call, or None when it is time to answer."""
+    question, action, notes = standing.question, standing.action, _notes(view.turn)
+    if action is None:
+        if planning.may_be_follow_up(view) and not standing.replies(Ask.RESTATE):
+            return planning.restate(view)
+        return planning.plan(view, question)
+
+    if action.split()[:1] == ["search"] and not notes:
+        asked = standing.replies(Ask.SEARCH_AGAIN)
+        return None if asked else planning.search_again(view, question)
+
+    if action == "calculate" or (action.endswith(" and calculate") and notes):
+        steps = standing.steps(*COMPUTERS)
+        if any(step.ok for step in steps) or len(standing.replies(Ask.COMPUTE)) > len(steps):
+            return None
+        can_work = any(tool["name"] == "calculate" for tool in view.tools)
+        if can_work and not notes and computing.is_story(question) and not steps:
+            return None if standing.replies(Ask.WORK_OUT) else computing.work_out(view, question)
+        if len(steps) < TRIES:
+            return computing.compute(view, question, notes, _retry(view.turn, steps))
+
+    for tool in view.tools:
+        steps = standing.steps(action)
+        if tool["name"] == action and len(steps) < TRIES and not any(step.ok for step in steps):
+            return planning.fill_arguments(view, question, tool, _retry(view.turn, steps))
+    return None
+
+
+def _answer(view: View, standing: Standing) -> Prompt:
+    question, notes = standing.question, _notes(view.turn)
+    computed = standing.steps(*COMPUTERS)
+    if done := [step for step in computed if step.ok]:
+        return computing.state_result(view, standing, notes, done[-1])
+    if notes and not computed:
+        return answering.from_notes(view, question, notes)
+    if not computed and any(step.ok for step in standing.steps(*SEARCHES)):
+        return answering.not_found(view, question)
+    if errors := [step.result.text for step in computed or view.turn.steps if step.result]:
+        return answering.after_failure(view, question, errors[0])
+    if worked := standing.replies(Ask.WORK_OUT):
+        return answering.from_working(view, question, worked[-1].text)
+    return answering.chat(view)
+
+
+def _notes(turn: Turn) -> str:
+    """What the searches, the readers and the user's own tools have found."""
+    notes = []
+    for step in turn.steps:
+        if not step.result or not step.ok or step.call.tool in COMPUTERS:
+            continue
+        if step.call.tool not in (*SEARCHES, *READERS):
+            notes.append(guided.tool_note(step.call.tool, step.call.arguments, step.result.text))
+        elif step.result.sources and guided.NO_MATCH not in step.result.text:
+            notes.append(step.result.text)
+    return "\n".join(notes)
+
+
+def _retry(turn: Turn, steps: list[Step]) -> tuple[Json, ...]:
+    """The failed attempt and its error, for the model to put right."""
+    for reply in turn.all(ModelReplied):
+        if steps and steps[-1].result and steps[-1].call.id in [call.id for call in reply.calls]:
+            error = guided.failed(prompts.shortened(steps[-1].result.text, 400))
+            return prompts.assistant(reply.text or prompts.NO_REPLY), prompts.user(error)
+    return ()

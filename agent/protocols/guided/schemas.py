@@ -1,0 +1,84 @@
+"""The JSON schemas of the narrow questions. Local servers enforce them token by token."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+
+from agent.events import Json
+
+_NUMBER = re.compile(
+    r"(?<![\w.])((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)( (?:thousand|million|billion|trillion))?"
+)
+_EVERYDAY = ("1", "2", "3", "4", "5", "7", "10", "12", "24", "60", "100", "365", "1000", "3600")
+_WORDS = r'[^0-9"\\\n]'
+
+
+def an_object(**properties: Json) -> Json:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def text(pattern: str | None = None) -> Json:
+    return {"type": "string", "pattern": f"^{pattern}$"} if pattern else {"type": "string"}
+
+
+def plan(actions: Sequence[str]) -> Json:
+    return an_object(action={"type": "string", "enum": list(actions)})
+
+
+def computation(given: str | None, calculate: bool, convert: bool) -> Json:
+    """A calculation or a conversion. With `given`, only its numbers can be the inputs."""
+    expression = quantity = None
+    if given and (numbers := _numbers(given)):
+        number = _any_of([*numbers, *_EVERYDAY, "pi"])
+        operand = rf"(\(|sqrt\()*-?{number}%?\)*"
+        expression = rf"{operand}( ?[-+*/^] ?{operand})*"
+        quantity = rf'-?{_any_of(numbers)} [^0-9"\\\n][^"\\\n]*'
+    facts = {"facts": text()} if given else {}
+    forms = []
+    if calculate:
+        forms.append(an_object(**facts, calculate=text(expression)))
+    if convert:
+        forms.append(an_object(**facts, convert=text(quantity), to=text()))
+    return {"anyOf": forms}
+
+
+def statement(result: str, given: str, brief: bool) -> Json:
+    """A sentence whose last number is `result`. Any other number in it must be in `given`."""
+    value = _any_of([result, result.replace(",", "")])
+    if brief:
+        return an_object(answer=text(rf"The result is {value}{_WORDS}{{1,25}}"))
+    before = "|".join([_WORDS, *map(_literal, _numbers(given))])
+    return an_object(answer=text(rf"({before})*{value}{_WORDS}*"))
+
+
+def rounded(value: str) -> str:
+    """As a person would say it: six significant digits, and every digit of the whole part."""
+    number = Decimal(value)
+    if number and not -7 < number.adjusted() < 21:
+        return f"{number:.5e}"
+    exponent = number.normalize().as_tuple().exponent
+    exact = isinstance(exponent, int) and exponent >= -4
+    places = 4 if exact else max(0, 5 - number.adjusted())
+    written = format(number, f"{',' if abs(number) >= 10_000 else ''}.{places}f")
+    return written.rstrip("0").rstrip(".") if "." in written else written
+
+
+def _numbers(given: str) -> list[str]:
+    """Each number as written and without separators. "80 million" is never offered as 80."""
+    found = _NUMBER.findall(given)
+    return [
+        digits + scale for number, scale in found for digits in (number, number.replace(",", ""))
+    ]
+
+
+def _literal(value: str) -> str:
+    return re.sub(r"[.+]", r"[\g<0>]", value)
+
+
+def _any_of(values: Sequence[str]) -> str:
+    return f"({'|'.join(map(_literal, dict.fromkeys(values)))})"
