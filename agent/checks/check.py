@@ -50,17 +50,13 @@ def _check(text: str, turn: Turn, history: Sequence[Turn], attached: Collection[
     numbers = trace_numbers(answer, turn.question, evidence.facts)
     links = allow_known(answer.links, evidence.urls)
 
-    claims: list[Claim] = []
+    claims = [
+        claim
+        for sentence, own in _by_sentence(answer, numbers)
+        for claim in judge(sentence, own, turn.question, evidence)
+    ]
     flags = [_flag(link, "link", wording.UNKNOWN_LINK) for link in links if not link.allowed]
-    for citation in answer.citations:
-        if unknown := [n for n in citation.numbers if n not in evidence.passages]:
-            flags.append(_flag(citation, "citation", wording.no_such_source(unknown)))
-    for sentence, own in _by_sentence(answer, numbers):
-        judged = judge(sentence, own, turn.question, evidence)
-        verdicts = {claim.verdict for claim in judged} - {"no such source"}
-        if verdicts == {"not found"} and not is_remark(sentence.prose):
-            flags.append(_flag(sentence, "claim", wording.NOT_FOUND))
-        claims += judged
+    flags += _citation_flags(answer, claims, evidence)
 
     statements = [sentence for sentence in answer.sentences if not is_remark(sentence.prose)]
     used = {s.start: step for s in statements if (step := _step_that_says(s, evidence))}
@@ -78,6 +74,7 @@ def _check(text: str, turn: Turn, history: Sequence[Turn], attached: Collection[
     found = [claim.quote.source for claim in claims if claim.quote]
     edited = any(origin.edited for origin in origins) or any(step.edited for step in used.values())
     edited = edited or not evidence.edited.isdisjoint(found)
+    objection = wording.objection(flags, sorted(evidence.passages))
     report = Report(
         flags=tuple(flags),
         claims=tuple(claims),
@@ -87,9 +84,7 @@ def _check(text: str, turn: Turn, history: Sequence[Turn], attached: Collection[
         cited=_cited(answer, claims, evidence),
         from_memory=from_memory,
         edited=edited,
-        objection=wording.objection(flags, sorted(evidence.passages))
-        if had_tools or backed
-        else None,
+        objection=objection if had_tools or backed else None,
     )
     matched = {*used, *(c.start for c in claims), *(each.sentence.start for each in numbers)}
     # The prose around a calculation needs no source.
@@ -107,6 +102,18 @@ def _by_sentence(answer: Answer, numbers: list[Traced]) -> Iterator[tuple[Senten
 
 def _flag(span: Span, kind: FlagKind, reason: str) -> Flag:
     return Flag(span.start, span.end, span.text, kind, reason)
+
+
+def _citation_flags(answer: Answer, claims: Sequence[Claim], evidence: Evidence) -> Iterator[Flag]:
+    for citation in answer.citations:
+        if unknown := [n for n in citation.numbers if n not in evidence.passages]:
+            yield _flag(citation, "citation", wording.no_such_source(unknown))
+    # One source that holds a sentence is enough, whatever else it cites.
+    held = {claim.start for claim in claims if claim.verdict in ("found", "backed by a step")}
+    missed = {claim.start for claim in claims if claim.verdict == "not found"} - held
+    for sentence in answer.sentences:
+        if sentence.start in missed and not is_remark(sentence.prose):
+            yield _flag(sentence, "claim", wording.NOT_FOUND)
 
 
 def _is_backed(numbers: Sequence[Traced], claims: Sequence[Claim], question: str) -> bool:
