@@ -1,5 +1,10 @@
 """The web app. Start it with `streamlit run app.py`; the pages are listed in ui/main.py."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from threading import Thread
+
 import streamlit as st
 from starlette.middleware import Middleware
 
@@ -12,6 +17,13 @@ def main() -> None:
     draw_app()
 
 
+@asynccontextmanager
+async def load_early(_app: st.App) -> AsyncIterator[None]:
+    """Our code loads while the browser loads its own, so the first page does not wait for both."""
+    Thread(target=import_module, args=("ui.main",), daemon=True).start()
+    yield
+
+
 def apologise(_error: Exception) -> bool:
     st.error(
         "Something went wrong while drawing this page. Reload it; your conversations are saved. "
@@ -22,4 +34,6 @@ def apologise(_error: Exception) -> bool:
 
 
 # Without st.App, a link straight to a page would run that page alone, skipping main().
-app = st.App(main, middleware=[Middleware(OwnHostOnly)], on_script_error=apologise)
+app = st.App(
+    main, lifespan=load_early, middleware=[Middleware(OwnHostOnly)], on_script_error=apologise
+)

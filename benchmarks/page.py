@@ -70,6 +70,7 @@ def streamlit(script: Path, **settings: str) -> Iterator[tuple[str, psutil.Proce
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
     command += ["--server.address=127.0.0.1", "--server.headless=true"]
     command += ["--browser.gatherUsageStats=false", "--server.fileWatcherType=none"]
+    command += ["--logger.level=error"]
     with tempfile.TemporaryDirectory() as home:
         environment = {"PATH": os.environ["PATH"], "HOME": home, "WORKINGS_HOME": home}
         environment |= {"WORKINGS_OFFLINE": "1", "HF_HUB_OFFLINE": "1", **settings}

@@ -8,21 +8,25 @@ from agent.errors import WorkingsError
 from ui import safe, sidebar
 
 ASSETS = Path(__file__).resolve().parent / "assets"
-PAGES = Path(__file__).resolve().parent.parent / "pages"
+FOLDER = Path(__file__).resolve().parent.parent / "pages"
+# File, title and icon. The first is the home page.
+PAGES = (("chat.py", "Chat", "forum"), ("settings.py", "Settings", "tune"))
 
 
 def draw_app() -> None:
-    # The icon is a file because a Material icon in the browser's tab would come from Google.
-    st.set_page_config("Workings", ASSETS / "icon.svg", layout="wide", initial_sidebar_state=264)
-    st.logo(str(ASSETS / "logo.svg"), size="large")
+    st.set_page_config("Workings", layout="wide", initial_sidebar_state=264)
     st.html(ASSETS / "style.css")
-    chat = st.Page(PAGES / "chat.py", title="Chat", icon=":material/forum:", default=True)
-    pages = [chat, st.Page(PAGES / "settings.py", title="Settings", icon=":material/tune:")]
+    # st.Page is not given the icon: it would fetch it from Google, for the browser's tab.
+    links = [(st.Page(FOLDER / file, title=title), icon) for file, title, icon in PAGES]
+    pages = [page for page, _ in links]
     page = st.navigation(pages, position="hidden")
     try:
-        if sidebar.draw_sidebar(pages) and page is not chat:
-            st.switch_page(chat)
+        if sidebar.draw_sidebar(links) and page is not pages[0]:
+            st.switch_page(pages[0])
         page.run()
         sidebar.draw_model()  # after the page, which may have changed it
     except WorkingsError as error:
         safe.error(str(error))
+    # Last, because Streamlit's first image makes it import numpy.
+    st.logo(str(ASSETS / "logo.svg"), size="large")
+    st.set_page_config(page_icon=ASSETS / "icon.svg")

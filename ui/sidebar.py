@@ -12,7 +12,7 @@ from agent.store import MAX_TITLE_CHARACTERS, Summary
 from ui import safe, state
 
 
-def draw_sidebar(pages: Sequence[Page]) -> bool:
+def draw_sidebar(links: Sequence[tuple[Page, str]]) -> bool:
     """Returns whether a conversation was just opened."""
     if state.URL_PARAMETER in st.query_params:
         state.conversation()  # so that the list marks the one that the address names
@@ -27,8 +27,8 @@ def draw_sidebar(pages: Sequence[Page]) -> bool:
             args=(None,),
         )
         with st.container(gap="xsmall"):
-            for page in pages:
-                st.page_link(page, width="stretch")
+            for page, icon in links:
+                st.page_link(page, icon=f":material/{icon}:", width="stretch")
         with st.container(gap=None, key="conversations"):
             return _draw_conversations() or opened
 

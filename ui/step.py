@@ -35,8 +35,12 @@ def tool_title(name: str) -> str:
 
 def duration(seconds: float) -> str:
     if seconds < 0.1:
-        return f"{max(1, round(seconds * 1000))} ms"
-    return f"{seconds:.1f} s" if seconds < 60 else f"{seconds // 60:.0f} min {int(seconds % 60)} s"
+        return f"{max(1, round(seconds * 1000))}\u00a0ms"
+    return (
+        f"{seconds:.1f}\u00a0s"
+        if seconds < 60
+        else f"{seconds // 60:.0f} min {int(seconds % 60)} s"
+    )
 
 
 def fault_badge(fault: str) -> str:
@@ -64,7 +68,7 @@ def step_label(step: Step) -> str:
         parts.append(f":gray[{outcome} · {duration(result.seconds)}]")
     else:
         took = f" · {duration(result.seconds)}" if result.seconds else ""
-        cause = f": {safe.literal(result.text, 50)}" if result.outcome == "error" else ""
+        cause = f": {safe.literal(result.text, 44)}" if result.outcome == "error" else ""
         parts.append(f":orange[{FAILURES[result.outcome]}{cause}{took}]")
     if step.edited:
         parts.append(EDITED)

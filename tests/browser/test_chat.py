@@ -58,6 +58,18 @@ def test_a_cited_answer_streams_in_beside_its_trace(page, server):
     assert "[1] Moon (bundled note)" in page.evaluate("navigator.clipboard.readText()")
 
 
+def test_a_panel_appears_as_its_call_starts_and_stays_open_when_it_ends(page, server, site):
+    server.script += [tool_calls(("wait_for", {"file": "signal"})), "Done."]
+    ask(page, "Wait")
+    step = panel(page, "wait_for")
+    expect(step.locator("summary")).to_contain_text("running…")
+    step.locator("summary").click()
+    expect(step.get_by_text("Arguments")).to_be_visible()
+    (site.app.folder / "signal").touch()
+    expect(button(page, "Retry")).to_be_visible()
+    expect(step.get_by_text("Result, as the model saw it")).to_be_visible()
+
+
 def test_no_click_page_change_or_reload_ends_a_turn(page, server):
     gate = threading.Event()
     server.script.append(held("Half of it", gate, " and the rest."))

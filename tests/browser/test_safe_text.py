@@ -39,14 +39,13 @@ def assert_harmless(page):
 def test_an_answer_stays_text_while_it_streams_and_when_it_is_done(page, server):
     gate = threading.Event()
     server.script.append([delta(content=ANSWER), gate, finish(), USAGE])
-    ask(page, " ".join(TRICKS))
+    ask(page, "Show me your tricks")
     for finished in (False, True):
         expect(button(page, "Retry" if finished else "Stop")).to_be_visible()
         expect(page.locator(".answer .paragraph")).to_have_count(len(TRICKS + DEFINITIONS))
         shown = page.locator(".answer").text_content()
         for line in TRICKS[1:4]:
             assert line.replace("\\", "") in shown  # an answer is Markdown, so escapes work
-        expect(page.locator(".question")).to_have_text(" ".join(TRICKS))
         assert_harmless(page)
         gate.set()
 
@@ -90,6 +89,7 @@ def test_titles_labels_arguments_sources_and_errors_stay_text(page, site):
         expect(title).to_have_text(trick)
         title.click()
         expect(page.get_by_test_id("stAlert").locator("p")).to_have_text(trick)
+        expect(page.locator(".question")).to_have_text([trick, trick])
         expect(page.locator(".file")).to_have_text(trick)
         expect(page.locator(".sources .source a")).to_have_text(trick)
         expect(page.locator(".answer a").first).to_have_attribute(
