@@ -6,18 +6,19 @@ from pathlib import Path
 
 from agent.errors import WorkingsError
 from agent.events import Json
+from agent.tools.documents.decoding import decode
 
 
 def read_json_lines(path: Path) -> Iterator[tuple[int, Json]]:
     """Each object with its line number. Empty lines are passed over."""
-    from charset_normalizer import from_path
-
     try:
-        text = str(from_path(path).best() or "")
+        text = decode(path.read_bytes())
     except OSError as error:
         raise WorkingsError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except UnicodeError:
+        raise WorkingsError(f"{path.name} is not a text file. Save it as JSON Lines.") from None
     # Not splitlines(), which also splits at characters that JSON allows inside a string.
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
         try:

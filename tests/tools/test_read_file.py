@@ -100,6 +100,8 @@ def test_a_refusal_names_the_file_and_the_cause(name, make, cause):
         ("Grüße aus Köln", "utf-16"),
         ("Greetings from Cologne", "utf-16-le"),
         ("José said “São Paulo” costs 4 €.", "cp1252"),
+        ("Item: tea, £4.50. Bun: £3.00.", "cp1252"),
+        ("Łódź i Gdańsk to duże miasta, a Wrocław też.", "cp1250"),
         ("Москва является столицей России.", "cp1251"),
         ("りんごの値段は百二十円です。", "cp932"),
     ],
