@@ -175,7 +175,8 @@ COMPUTE = _taught(
     (
         with_notes(
             "How much taller is Mount Senn than Mount Orm?",
-            "Mount Orm: It is 1,820 m (5,971 ft) high.\nMount Senn: Climbed in 1904, it is 2,305 m.",
+            "Mount Orm: It is 1,820 m (5,971 ft) high.\n"
+            "Mount Senn: Climbed in 1904, it is 2,305 m.",
         ),
         '{"facts": "Senn 2,305 m, Orm 1,820 m", "calculate": "2305 - 1820"}',
     ),

@@ -1,7 +1,6 @@
 import pytest
 
 from tests.support.chat_server import chat_server
-from tests.support.real_models import models_folder, ollama, use_model  # noqa: F401
 
 
 @pytest.fixture

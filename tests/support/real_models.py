@@ -1,7 +1,7 @@
 """Real models for tests. Nothing here downloads: a test skips when its model is not on disk.
 
 Converted models are looked for in WORKINGS_TEST_MODELS, or else where `workings download` puts
-them by default. Import the fixtures that you need, with `models_folder`, into a conftest.py.
+them by default.
 """
 
 import os

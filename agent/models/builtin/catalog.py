@@ -8,6 +8,8 @@ from agent.models.base import ModelError
 from agent.models.providers import ModelChoice, provider_named
 from agent.settings import Settings
 
+CONTEXT_TOKENS = 8192
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -16,6 +18,7 @@ class Entry:
     files: tuple[str, ...]  # one GGUF file, or the files that one is made from
     download_bytes: int
     converted_bytes: int = 0
+    context_tokens: int = CONTEXT_TOKENS
     native_calls: bool = False
     uses_reranker: bool = False
 
@@ -38,11 +41,16 @@ _ENTRIES = (
         "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         _SAFETENSORS,
         3_425_000_000,
-        1_020_000_000,
+        1_820_000_000,
+        context_tokens=4096,  # it needs 200 kB of memory for each
         uses_reranker=True,
     ),
     Entry(
-        "smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", _SAFETENSORS, 272_000_000, 92_000_000
+        "smollm2-135m",
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        _SAFETENSORS,
+        272_000_000,
+        145_000_000,
     ),
 )
 CATALOG = {entry.name: entry for entry in _ENTRIES}
@@ -63,6 +71,11 @@ class Candidate:
     name: str
     path: Path
     entry: Entry | None  # None: a file of the user's own
+
+    def context_tokens(self, settings: Settings) -> int:
+        return settings.context_tokens or (
+            self.entry.context_tokens if self.entry else CONTEXT_TOKENS
+        )
 
     @property
     def verdict(self) -> str:

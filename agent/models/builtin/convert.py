@@ -1,4 +1,4 @@
-"""Turns SmolLM2's published weights into the 4-bit GGUF file that llama.cpp runs."""
+"""Turns SmolLM2's published weights into the 8-bit GGUF file that llama.cpp runs."""
 
 import json
 from collections.abc import Iterator
@@ -26,7 +26,8 @@ def convert(source: Path, target: Path) -> Iterator[float]:
             # Rotary embeddings pair neighbouring rows in llama.cpp, and half-heads in the source.
             halves = weights.reshape(count, 2, -1, weights.shape[1])
             weights = halves.swapaxes(1, 2).reshape(weights.shape)
-        kind = Type.F32 if weights.ndim == 1 else Type.Q8_0 if "embed" in name else Type.Q4_0
+        # Four bits would be a third faster, but change one in seven of the model's next words.
+        kind = Type.F32 if weights.ndim == 1 else Type.Q8_0
         new_name = names.get_name(name, try_suffixes=(".weight",))
         assert new_name, name
         writer.add_tensor(new_name, gguf.quants.quantize(weights, kind), raw_dtype=kind)
@@ -39,7 +40,7 @@ def convert(source: Path, target: Path) -> Iterator[float]:
 
 
 def _describe(writer: gguf.GGUFWriter, config: Json) -> None:
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_vocab_size(config["vocab_size"])
     writer.add_context_length(config["max_position_embeddings"])

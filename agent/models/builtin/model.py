@@ -9,7 +9,6 @@ from agent.models.base import ContextOverflow, ModelError, Reply, Request, Strea
 from agent.models.builtin import server
 from agent.models.builtin.catalog import Candidate, Unusable, candidates
 from agent.models.builtin.install import install, install_reranker
-from agent.models.builtin.llama import CONTEXT_TOKENS
 from agent.models.client import ServedModel
 from agent.settings import Settings
 
@@ -38,7 +37,7 @@ class BuiltinModel:
         timeout = settings.model_timeout * PATIENCE
         self._name, self._settings = name, settings.model_copy(update={"model_timeout": timeout})
         self._model = candidates(name, settings)[0]
-        self._window = min(CONTEXT_TOKENS, settings.context_tokens or CONTEXT_TOKENS)
+        self._window = self._model.context_tokens(settings)
         self._prepared = False
 
     @property
@@ -55,6 +54,14 @@ class BuiltinModel:
         if entry is None or (entry.native_calls and self._model.verdict != "passed"):
             return None
         return entry.native_calls
+
+    @property
+    def on_disk(self) -> bool:
+        return self._model.path.is_file() and self._model.verdict != "failed"
+
+    @property
+    def in_use(self) -> bool:
+        return server.in_use()
 
     def context_tokens(self) -> int:
         return self._window
@@ -83,7 +90,7 @@ class BuiltinModel:
         yield from install(model, stop)
         yield from install_reranker(model, self._settings, stop)
         for _ in range(TRIES):
-            running = yield from server.acquire(model, stop)
+            running = yield from server.acquire(model, self._settings, stop)
             try:
                 client = ServedModel(running.endpoint, model.name, self._settings)
                 yield from client.prepare(stop)
@@ -107,7 +114,7 @@ class BuiltinModel:
         for attempt in range(TRIES):
             if attempt:
                 yield Waiting(why="The built-in model stopped unexpectedly and is being restarted.")
-            running = yield from server.acquire(self._model, stop)
+            running = yield from server.acquire(self._model, self._settings, stop)
             client = ServedModel(running.endpoint, self._model.name, self._settings)
             # At temperature 0 a second try starts the same way, and that part is on the page.
             written = 0

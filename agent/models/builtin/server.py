@@ -13,18 +13,18 @@ from agent.models.builtin.catalog import Candidate, Unusable
 from agent.models.builtin.child import Child
 from agent.models.endpoint import Endpoint
 from agent.models.providers import PROVIDERS
+from agent.settings import Settings
 
 _lock = threading.Lock()
 _current: "Server | None" = None
 
 
 class Server:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, context_tokens: int) -> None:
         self.path, self.users = path, 0
         self._key = secrets.token_urlsafe()
-        self.child = Child(
-            "agent.models.builtin.llama:serve", {"path": str(path), "key": self._key}
-        )
+        job = {"path": str(path), "key": self._key, "context_tokens": context_tokens}
+        self.child = Child("agent.models.builtin.llama:serve", job)
 
     @property
     def endpoint(self) -> Endpoint:
@@ -41,9 +41,9 @@ class Server:
                 self.child.close()
 
 
-def acquire(model: Candidate, stop: Flag) -> Generator[Progress, None, Server]:
+def acquire(model: Candidate, settings: Settings, stop: Flag) -> Generator[Progress, None, Server]:
     """A running server for this model, started if need be. The caller must `release` it."""
-    while (server := _claim(model.path.resolve())) is None:
+    while (server := _claim(model.path.resolve(), model.context_tokens(settings))) is None:
         yield Progress(text="Waiting for another built-in model to finish its reply")
         if stop.wait(0.3):
             raise Stopped
@@ -61,7 +61,7 @@ def acquire(model: Candidate, stop: Flag) -> Generator[Progress, None, Server]:
     return server
 
 
-def _claim(path: Path) -> Server | None:
+def _claim(path: Path, context_tokens: int) -> Server | None:
     """Two models would not fit in a laptop's memory, so one replaces the other when it is idle."""
     global _current
     with _lock:
@@ -70,9 +70,14 @@ def _claim(path: Path) -> Server | None:
                 _current.child.close()
             elif _current and not _current.child.ended():
                 return None
-            _current = Server(path)
+            _current = Server(path, context_tokens)
         _current.users += 1
         return _current
+
+
+def in_use() -> bool:
+    with _lock:
+        return bool(_current and _current.users)
 
 
 def shut_down() -> None:

@@ -10,6 +10,7 @@ import re
 
 from agent import prompts
 from agent.events import Call, Json, ModelReplied
+from agent.models.base import Request
 from agent.prompts import guided
 from agent.protocols.base import Prompt, Protocol, View
 from agent.protocols.guided import answering, computing, evidence, planning, schemas
@@ -28,6 +29,11 @@ class Guided(Protocol):
             return answering.chat(view)
         next_step = None if view.must_answer else _next_step(view, standing)
         return next_step or _answer(view, standing)
+
+    def openings(self, view: View) -> list[Request]:
+        later = (guided.ANSWER, guided.COMPUTE, guided.WORK_OUT) if view.tools else ()
+        question = prompts.user(view.turn.question)
+        return super().openings(view) + [Request((*opening, question)) for opening in later]
 
     def show(self, result: ToolResult, call: Call, turn: Turn, settings: Settings) -> str:
         question = Standing(turn).question

@@ -21,11 +21,11 @@ _ANSWER = re.compile(rf"answer is:? ?(-?(?:{_NUMBER}))", re.IGNORECASE)
 def as_expression(working: str) -> str | None:
     """The expression behind the working's answer. None when no equation leads to it."""
     text = re.sub(r"[$€£] ?", "", working).replace("×", "*").replace("÷", "/").replace("−", "-")
-    text = re.sub(r"(?<=[\w)]) x (?=[\d(])", " * ", text)
+    text = re.sub(r"(?<=[\w)]) x (?=[\d(.])", " * ", text)
     made_by: dict[Decimal, str] = {}
     expression = None
     for equation in _EQUATION.finditer(text):
-        if text[: equation.start()].rstrip(" ").endswith(("+", "*", "/", "^")):
+        if re.search(r"[\w)] ?[-+*/^] ?\Z", text[: equation.start()][-4:]):
             continue  # the tail of some algebra
         bare = re.sub(r" ?/?[A-Za-z]+", "", equation[1])
         if bare.count("(") != bare.count(")"):
