@@ -61,7 +61,7 @@ def answer_html(text: str, report: Report, key: str = "") -> str:
 
 def _one_block(markup: str) -> str:
     """A blank line would end the HTML block, and Streamlit rewrites ":material/" anywhere."""
-    return re.sub(r"[\n\r$]|:(?=material)", lambda match: f"&#{ord(match[0])};", markup)
+    return re.sub(r"[\n\r$:]", lambda match: f"&#{ord(match[0])};", markup)
 
 
 def _escape(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from urllib.parse import quote as percent_encode
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
@@ -60,11 +61,16 @@ def _harmless(answer: str, report: Report) -> str:
             answer = answer[: link.start] + plain(link.text) + answer[link.end :]
     answer = re.sub(r"(?<=[\d)])\*{1,2}(?=[\d(])", r" \g<0> ", answer)  # 2*3*4 is not emphasis
     found: dict[str, object] = {}
-    blocks = MarkdownIt().parse(answer, found)
-    kinds = {token.type for block in blocks for token in [block, *(block.children or ())]}
-    if found.get("references") or kinds & {"image", "html_block", "html_inline"}:
-        answer = answer.replace("<", "&lt;").replace("![", "!\u200b[").replace("]:", "]\\:")
-    last = blocks[-1] if blocks else None
-    if last and last.type == "fence" and not answer.rstrip().endswith(last.markup):
-        answer += f"\n{last.markup}"  # an open code block would swallow the sources
-    return answer
+    tokens = [
+        token
+        for block in MarkdownIt().parse(answer, found)
+        for token in [block, *(block.children or ())]
+    ]
+    allowed = {unquote(link.url) for link in report.links if link.allowed}
+    addresses = {unquote(str(t.attrs["href"])) for t in tokens if t.type == "link_open"}
+    active = any(token.type in ("image", "html_block", "html_inline") for token in tokens)
+    if active or found.get("references") or addresses - allowed:
+        answer = answer.replace("<", "&lt;").replace("](", "]\\(").replace("]:", "]\\:")
+    last = MarkdownIt().parse(f"{answer}\n\nSources")[-1]
+    # A code block that was left open would swallow the sources.
+    return f"{answer}\n{last.markup}" if last.type == "fence" else answer

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as some
 from lxml import html
 from markdown_it import MarkdownIt
@@ -16,6 +16,7 @@ from ui.checks import evidence
 from ui.formulas import find_formulas
 
 PIECES = [
+    *["](//x.test)", "\n```", "<http://x.test>"],
     *"*_`$|\\<>[]()#-!:&\n\t\r\0 ",
     *[
         "\n\n",
@@ -134,6 +135,7 @@ def test_a_source_with_a_script_address_is_not_a_link():
 
 
 @given(answers)
+@example("\\:material/check:")
 def test_any_answer_gives_only_our_tags_and_leaves_streamlit_only_formulas(answer):
     markup = answer_html(answer, check_turn(searched(answer), []), "k")
     page = html.fromstring(markup)
