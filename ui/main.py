@@ -6,11 +6,10 @@ import streamlit as st
 
 from agent.errors import WorkingsError
 from ui import safe, sidebar
+from ui.navigation import PAGES
 
 ASSETS = Path(__file__).resolve().parent / "assets"
 FOLDER = Path(__file__).resolve().parent.parent / "pages"
-# File, title and icon. The first is the home page.
-PAGES = (("chat.py", "Chat", "forum"), ("settings.py", "Settings", "tune"))
 
 
 def draw_app() -> None:

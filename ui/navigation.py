@@ -1,0 +1,4 @@
+"""The app's pages, in the order the sidebar lists them."""
+
+# File, title and icon. The first is the home page.
+PAGES = (("chat.py", "Chat", "forum"), ("settings.py", "Settings", "tune"))
