@@ -16,7 +16,7 @@ def no_such_source(numbers: Sequence[int]) -> str:
 
 
 def doubt(traced: Traced) -> str:
-    text, origin = traced.figure.text, traced.origin
+    text, origin = "-" * (traced.figure.value < 0) + traced.figure.text, traced.origin
     if traced.contradiction:
         return f"{traced.contradiction}, not {text}."
     if origin is None or origin.kind == "assumption":

@@ -66,6 +66,7 @@ def test_what_only_looks_like_a_sum_is_not_called_wrong(answer):
 
 def test_the_reason_gives_the_right_result():
     assert check("12 × 3 = 50").flags[0].reason == "12*3 is 36, not 50."
+    assert check("12 - 3 = -9").flags[0].reason == "12-3 is 9, not -9."
 
 
 def test_a_right_sum_of_invented_numbers_is_an_assumption():
