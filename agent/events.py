@@ -25,7 +25,7 @@ class Record(BaseModel):
 class Source(Record):
     """A passage that a tool retrieved. The program gives it its number, `n`."""
 
-    kind: Literal["web", "wikipedia", "rates", "file", "library", "note"]
+    kind: Literal["web", "wikipedia", "rates", "file", "library", "note", "lesson"]  # lesson: made up
     title: str
     passage: str
     url: str | None = None
@@ -62,6 +62,8 @@ class TurnStarted(Timed):
     retry_of: str | None = None  # the turn that this one replaces
     branch_of: str | None = None  # the turn that this one is a what-if of
     fault: str | None = None  # a fault that was switched on for a lesson
+    label: str | None = None  # names one side of a comparison
+    imported: bool = False  # it came from a file, so nothing in it can be vouched for
 
 
 class ModelRequested(Timed):

@@ -17,7 +17,7 @@ from agent.errors import WorkingsError
 from agent.events import Event, Live, ModelRequested, Progress, TextDelta, from_json, new_id
 from agent.job import Job, Review, Setup
 from agent.store import Store
-from agent.turn import Turn, main_line
+from agent.turn import Turn, history_of
 
 
 @dataclass
@@ -61,12 +61,7 @@ class Conversation:
     lock: threading.RLock = field(default_factory=threading.RLock)
 
     def before(self, turn: Turn) -> list[Turn]:
-        """The history of one of its turns. A what-if has the history of its original."""
-        ids = [each.id for each in self.turns]
-        position = ids.index(turn.id)
-        if turn.started.branch_of in ids[:position]:
-            return self.before(self.turns[ids.index(turn.started.branch_of)])
-        return [each for each in main_line(self.turns[: position + 1]) if each.id != turn.id]
+        return history_of(turn, self.turns)
 
 
 class Runner:
@@ -119,6 +114,17 @@ class Runner:
             run = conversation.run = Run(job)
         threading.Thread(target=self._work, args=(conversation, run), daemon=True).start()
         return run
+
+    def add(self, conversation: Conversation, title: str, turns: list[Turn]) -> None:
+        """Fill a new conversation with finished turns, such as imported ones."""
+        owner, id = conversation.owner, conversation.id
+        with self._lock:
+            self._open[owner, id] = conversation
+        with conversation.lock:
+            conversation.unsaved.append(partial(self.store.create, owner, id, title))
+            for turn in turns:
+                conversation.turns.append(turn)
+                self._record(conversation, turn, start=0)
 
     def save(self, conversation: Conversation) -> None:
         """Write what is unsaved, in order. What fails stays in memory for the next try."""

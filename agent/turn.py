@@ -103,6 +103,10 @@ class Turn:
         ]
 
     @property
+    def edited(self) -> bool:
+        return any(step.edited for step in self.steps)
+
+    @property
     def open_calls(self) -> list[Call]:
         """Calls that have no result yet, with the arguments they were started with, if so."""
         calls = {call.id: call for reply in self.all(ModelReplied) for call in reply.calls}
@@ -161,6 +165,15 @@ def main_line(turns: Sequence[Turn]) -> list[Turn]:
     """The turns that make up the chat: no what-ifs, and none that a retry has replaced."""
     replaced = {turn.started.retry_of for turn in turns}
     return [turn for turn in turns if turn.id not in replaced and not turn.started.branch_of]
+
+
+def history_of(turn: Turn, turns: Sequence[Turn]) -> list[Turn]:
+    """The earlier turns that `turn` could see. A what-if has the history of its original."""
+    ids = [each.id for each in turns]
+    position = ids.index(turn.id)
+    while (original := turns[position].started.branch_of) in ids[:position]:
+        position = ids.index(original)
+    return [each for each in main_line(turns[: position + 1]) if each.id != ids[position]]
 
 
 def number_sources(found: Iterable[Source], turns: Sequence[Turn]) -> tuple[Source, ...]:

@@ -11,7 +11,12 @@ from agent.checks.report import Quote, Report
 from agent.events import Source
 from agent.turn import Turn
 
-KINDS = {"note": "bundled note", "library": "offline library", "file": "attached file"}
+KINDS = {
+    "note": "bundled note",
+    "library": "offline library",
+    "file": "attached file",
+    "lesson": "made up for a lesson",
+}
 
 
 def origin_of(source: Source) -> str:
