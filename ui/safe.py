@@ -4,6 +4,7 @@ Streamlit reads Markdown in labels, captions and alerts, where an image loads wi
 """
 
 import re
+from collections.abc import Iterable
 
 import streamlit as st
 from markupsafe import Markup
@@ -43,3 +44,7 @@ def link(words: str, url: str | None, title: str = "") -> Markup:
         return Markup("{}").format(words)
     tag = Markup('<a href="{}" title="{}" target="_blank" rel="noopener noreferrer">{}</a>')
     return tag.format(url, title or url, words)
+
+
+def tags(marks: Iterable[str]) -> Markup:
+    return Markup(" ").join(Markup('<span class="tag">{}</span>').format(mark) for mark in marks)

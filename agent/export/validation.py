@@ -1,0 +1,105 @@
+"""Could the loop have written these events? The rest of the program relies on that."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from agent.calls import MAX_TEXT_CHARACTERS
+from agent.events import (
+    Event,
+    Json,
+    ModelReplied,
+    ModelRequested,
+    ProtocolSwitched,
+    ToolFinished,
+    ToolStarted,
+    TurnEnded,
+    TurnStarted,
+    Waiting,
+)
+from agent.job import MAX_QUESTION_CHARACTERS
+from agent.protocols import PROTOCOLS
+
+MAX_EVENTS = 2000
+MAX_ANSWER_CHARACTERS = 200_000
+MAX_COUNT = 10**10  # of seconds or tokens; as a time, the year 2286
+
+
+def problem_in(events: Sequence[Event]) -> str | None:
+    """What is wrong with one turn, as a clause. A turn that has not ended yet is fine."""
+    if not events or not isinstance(events[0], TurnStarted):
+        return "the start is missing"
+    if len(events) > MAX_EVENTS:
+        return f"there are more than {MAX_EVENTS:,} events"
+    problems = (problem for event in events for problem in _bad_values(event))
+    return next(problems, None) or _bad_order(events)
+
+
+def _bad_order(events: Sequence[Event]) -> str | None:
+    seen: set[str] = set()
+    asked: dict[str, str] = {}  # the tool of each call that has not started
+    running: set[str] = set()
+    for position, event in enumerate(events[1:], 2):
+        match event:
+            case TurnStarted():
+                return "there is a second start"
+            case TurnEnded() if position < len(events):
+                return "there are events after the end"
+            case ModelRequested() | ModelReplied() | TurnEnded() if asked or running:
+                return "a call has no result"
+            case ModelReplied():
+                asked = {call.id: call.tool for call in event.calls}
+                if len(asked) < len(event.calls) or not seen.isdisjoint(asked):
+                    return "two calls have the same id"
+                seen.update(asked)
+            case ToolStarted():
+                if asked.pop(event.call.id, None) != event.call.tool:
+                    return "a tool runs that the model did not ask for"
+                running.add(event.call.id)
+            case ToolFinished():
+                if event.call_id not in running:
+                    return "a result belongs to no call"
+                running.remove(event.call_id)
+    return None
+
+
+def _bad_values(event: Event) -> Iterator[str]:
+    counts = [event.at]
+    match event:
+        case TurnStarted():
+            if not 0 < len(event.question.strip()) <= MAX_QUESTION_CHARACTERS:
+                yield "the question is empty or too long"
+            if event.protocol not in PROTOCOLS:
+                yield "the protocol is unknown"
+            if not all(map(_is_tool, event.tools)):
+                yield "a tool's schema is not valid"
+        case ProtocolSwitched() if event.to not in PROTOCOLS:
+            yield "the protocol is unknown"
+        case ModelReplied():
+            counts += [event.seconds, event.usage.prompt_tokens, event.usage.completion_tokens]
+        case Waiting():
+            counts.append(event.seconds or 0)
+        case ToolFinished():
+            counts += [event.seconds, *(source.n for source in event.sources)]
+            if any(s.url and not re.match(r"(?i)https?://", s.url) for s in event.sources):
+                yield "a source's address is not a web address"
+            if event.value and not re.fullmatch(r"-?\d+(\.\d+)?([eE][-+]?\d{1,6})?", event.value):
+                yield "a result's value is not a number"
+            if len(event.text) > 20 * MAX_TEXT_CHARACTERS:  # its passages come on top
+                yield "a result is too long"
+        case TurnEnded():
+            if len(event.answer) > MAX_ANSWER_CHARACTERS:
+                yield "the answer is too long"
+            if not all(0 <= offset < len(event.answer) for offset in event.attached):
+                yield "a citation lies outside the answer"
+    if not all(0 <= count < MAX_COUNT for count in counts):
+        yield "a time or a count is out of range"
+
+
+def _is_tool(schema: Json) -> bool:
+    match schema:
+        case {"name": str(), "description": str(), "parameters": {"properties": dict(fields)}}:
+            return isinstance(schema["parameters"].get("required", []), list) and all(
+                isinstance(field, dict) and isinstance(field.get("enum", []), list)
+                for field in fields.values()
+            )
+    return False

@@ -1,0 +1,1 @@
+"""The parts of the Inspect, Replay, Compare and Lab pages."""
