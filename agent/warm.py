@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 
 from agent.errors import WorkingsError
 from agent.job import Setup
@@ -14,6 +15,7 @@ from agent.models.base import Request
 from agent.models.builtin import BuiltinModel
 from agent.protocols import PROTOCOLS
 from agent.protocols.base import View
+from agent.tools.units import convert
 
 _warming = threading.Lock()
 _warmed: deque[Request] = deque(maxlen=8)
@@ -32,6 +34,7 @@ def _read_ahead(setup: Setup, model: BuiltinModel) -> None:
         try:
             never = threading.Event()
             deque(model.prepare(never), maxlen=0)
+            convert(Decimal(1), "km", "m")  # Pint takes a second to read its definitions
             turn = setup.new_turn("Hello")
             view = View(turn, (), model.context_tokens(), must_answer=False)
             for request in PROTOCOLS[turn.protocol].openings(view):

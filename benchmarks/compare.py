@@ -1,4 +1,4 @@
-"""Workings, a plain function-calling loop and smolagents, on one model, search and set of questions.
+"""Workings, a plain function-calling loop and smolagents, on the same model, search and questions.
 
 pip install -r benchmarks/requirements.txt
 python -m benchmarks.compare DATA_FOLDER --limit 10 --out comparison.jsonl

@@ -155,6 +155,10 @@ def state_result(result: str) -> str:
     return f"Result: {result}\n{ONE_SENTENCE}"
 
 
+def plain_result(result: str) -> str:
+    return f"The result is {result.rstrip('.')}."
+
+
 def failed(error: str) -> str:
     return f"That failed: {error}"
 
@@ -220,35 +224,33 @@ WORK_OUT = _taught(
     (
         "A shelf holds 14 jars. It holds 5 more jars than the cupboard. "
         "How many jars does the cupboard hold?",
-        "We need the jars in the cupboard.\nThe shelf holds 5 more, so the cupboard holds 5 fewer: "
-        "14 - 5 = 9 jars.\nThe answer is 9.",
+        "The shelf holds 5 more jars than the cupboard, so the cupboard holds 5 fewer jars than "
+        "the shelf.\nThe shelf holds 14 jars, so the cupboard holds 14 - 5 = 9 jars.\n"
+        "The answer is: 9",
     ),
     (state_result("14 - 5 = 9"), '{"answer": "The cupboard holds 9 jars."}'),
     (
-        "Nina buys 3 boxes of 12 pens at $2 a pen, and a bag for a third as much as the pens. "
-        "She pays with $200. How much change does she get?",
-        "We need her change.\nNina buys 3 * 12 = 36 pens.\nThe pens cost 36 * 2 = 72 dollars.\n"
-        "The bag costs 72 / 3 = 24 dollars.\nIn total she spends 72 + 24 = 96 dollars.\n"
-        "Her change is 200 - 96 = 104 dollars.\nThe answer is 104.",
-    ),
-    (
         "A farm bought 48 goats, 17 hens and 30 sheep. It sold 6 goats and 11 hens. "
         "How many more goats than sheep did it buy?",
-        "We need the goats bought minus the sheep bought.\nIt bought 48 goats and 30 sheep.\n"
-        "The difference is 48 - 30 = 18.\nThe answer is 18.",
+        "The farm bought 48 goats and 30 sheep.\nTo find how many more goats than sheep it bought, "
+        "we subtract the sheep from the goats: 48 - 30 = 18.\nThe answer is: 18",
+    ),
+    (
+        "Nina buys 3 boxes of 12 pens at $2 a pen, and a bag for a third as much as the pens. "
+        "She pays with $200. How much change does she get?",
+        "Nina buys 3 boxes with 12 pens each, so she buys 3 * 12 = 36 pens.\n"
+        "Each pen costs $2, so the pens cost 36 * $2 = $72.\n"
+        "The bag costs a third as much as the pens, so it costs $72 / 3 = $24.\n"
+        "In total, she spends $72 + $24 = $96.\n"
+        "She pays with $200, so her change is $200 - $96 = $104.\nThe answer is: 104",
     ),
     (
         "A tank holds 640 litres. 25% of it leaks out, and the rest is shared equally among "
         "8 barrels. How much is in each barrel?",
-        "We need the litres in each barrel.\nThe leak takes 640 * 25 / 100 = 160 litres.\n"
-        "That leaves 640 - 160 = 480 litres.\nEach barrel gets 480 / 8 = 60 litres.\n"
-        "The answer is 60.",
-    ),
-    (
-        "Omar had some stamps. He gave away 7 stamps and 20 coins, and has 15 stamps left. "
-        "How many stamps did he have at first?",
-        "We need the stamps at first.\nHe has 15 stamps left after giving away 7 stamps.\n"
-        "So he had 15 + 7 = 22 stamps.\nThe answer is 22.",
+        "25% of the 640 litres leaks out, so 640 * 0.25 = 160 litres leak out.\n"
+        "The rest is 640 - 160 = 480 litres.\n"
+        "It is shared equally among 8 barrels, so each barrel gets 480 / 8 = 60 litres.\n"
+        "The answer is: 60",
     ),
 )
 

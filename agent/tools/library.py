@@ -19,6 +19,7 @@ from agent.tools.passages import TOKENIZER, match_expression, split_passages
 NOTES = Path(__file__).parent.parent / "notes"
 INDEX_VERSION = 1
 TITLE_WEIGHT = 3.0
+WEAKEST_MATCH = 0.25  # as a share of the best; below it, a passage shares only a stray word
 
 Row = tuple[str, str, str | None]  # title, passage, location
 
@@ -32,14 +33,15 @@ def search_library(query: str, limit: int, context: ToolContext) -> list[Source]
     library = context.settings.library
     with closing(sqlite3.connect(index_for(library or NOTES, context.settings.home))) as db:
         rows = db.execute(
-            "SELECT title, passage, location FROM passages WHERE passages MATCH ? "
-            "ORDER BY bm25(passages, ?, 1) LIMIT ?",
-            (expression, TITLE_WEIGHT, limit),
-        )
-        return [
-            Source(kind="library" if library else "note", title=title, passage=text, location=where)
-            for title, text, where in rows
-        ]
+            "SELECT title, passage, location, -bm25(passages, ?, 1) AS score FROM passages "
+            "WHERE passages MATCH ? ORDER BY score DESC LIMIT ?",
+            (TITLE_WEIGHT, expression, limit),
+        ).fetchall()
+    return [
+        Source(kind="library" if library else "note", title=title, passage=text, location=where)
+        for title, text, where, score in rows
+        if score >= rows[0][3] * WEAKEST_MATCH
+    ]
 
 
 def index_for(library: Path, home: Path) -> Path:
@@ -101,7 +103,8 @@ def _rows(file: Path) -> Iterator[Row]:
         logging.warning("%s was left out of the library. %s", file.name, error)
         return
     for passage in document.passages:
-        yield document.title or file.name, passage.text, passage.location
+        text = passage.text.removeprefix(f"# {document.title}\n").strip()
+        yield document.title or file.name, text, passage.location
 
 
 def _corpus_rows(file: Path) -> Iterator[Row]:

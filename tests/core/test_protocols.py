@@ -118,7 +118,7 @@ def calls_in(parser, text):
 @pytest.mark.parametrize(
     "text",
     [
-        'Action: weather\nAction Input: {"city": "Oslo"}\nObservation: 40 degrees\nFinal Answer: Hot',
+        'Action: weather\nAction Input: {"city": "Oslo"}\nObservation: 40\nFinal Answer: Hot',
         'Action: weather\nAction Input: {"city": "Oslo"}\nFinal Answer: Hot',
         '**Action:** `weather`\n**Action Input:** "Oslo"',
         "Action: weather\nAction Input: ```json\n{'city': 'Oslo',}\n```",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from agent import prompts
-from agent.events import Json, ModelReplied
+from agent.events import Json, ModelReplied, ModelRequested
 from agent.history import tokens, too_long
 from agent.models.base import Reply, Request
 from agent.protocols.base import Decision, Prompt, Unreadable, View
@@ -20,7 +20,8 @@ def ask(
     schema: Json | None,
     max_tokens: int,
 ) -> Prompt:
-    if rejection := Standing(view.turn).rejection:
+    rejection, asked = Standing(view.turn).rejection, view.turn.last(ModelRequested)
+    if rejection and asked and asked.purpose == purpose:
         last = view.turn.last(ModelReplied)
         said = prompts.shortened(last.text, 600) if last and last.text else prompts.NO_REPLY
         messages += (prompts.assistant(said), prompts.user(rejection.correction))

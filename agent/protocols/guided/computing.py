@@ -9,6 +9,7 @@ from agent.prompts import guided
 from agent.protocols.base import Decision, Prompt, Unreadable, View, whole_answer
 from agent.protocols.guided import schemas
 from agent.protocols.guided.asking import ask, field, reply_object
+from agent.protocols.guided.planning import without_citations
 from agent.protocols.guided.progress import Ask, Standing
 from agent.protocols.guided.working import as_expression
 from agent.text import sentences, words
@@ -22,6 +23,13 @@ _QUANTITY = re.compile(
 def is_story(question: str) -> bool:
     """A word problem needs working out first; a bare sum can go straight to the calculator."""
     return len(words(re.sub(r"[\d\W]+", " ", question))) > 9 or len(sentences(question)) > 1
+
+
+def has_new_number(draft: str, question: str, notes: str) -> bool:
+    """Only for a question that asks for an amount: a wrong date is not put right by a sum."""
+    known = schemas.numbers(f"{question}\n{notes}")
+    new = set(schemas.numbers(without_citations(draft))) - set(known)
+    return bool(new and known) and not re.search(r"\b(?:when|year|date|who)\b", question, re.I)
 
 
 def work_out(view: View, question: str) -> Prompt:
@@ -74,10 +82,17 @@ def state_result(view: View, standing: Standing, notes: str, step: Step) -> Prom
 
     schema = schemas.an_object(answer=schemas.text())
     if step.result.value:
-        given = f"{question}\n{step.result.text}"
-        brief = standing.rejection is not None
-        schema = schemas.statement(schemas.rounded(step.result.value), given, brief)
-    return ask(view, Ask.ANSWER, messages, read_answer, schema, 80)
+        given = f"{question}\n{step.result.text.rpartition('=')[0]}"
+        figure = schemas.rounded(step.result.value)
+        # A difference may have been taken the other way round.
+        sign_is_free = (worked or notes) and re.search(r"\bhow (?:many|much)\b", question, re.I)
+        schema = schemas.statement(
+            [figure, figure.lstrip("-")] if sign_is_free else [figure], given
+        )
+        if standing.rejection:  # it lost its way in the sentence, so now it gets no freedom
+            said = guided.plain_result(step.result.text.rpartition("= ")[2].partition("\n")[0])
+            schema = schemas.an_object(answer={"type": "string", "enum": [said]})
+    return ask(view, Ask.ANSWER, messages, read_answer, schema, 60 + len(step.result.text) // 2)
 
 
 def read_answer(reply: Reply) -> Decision:

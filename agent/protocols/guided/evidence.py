@@ -16,8 +16,9 @@ from agent.text import sentences, terms
 
 Scorer = Callable[[str, str], float]
 
-BUDGET = 560  # characters
+BUDGET = 600  # characters
 MAX_PASSAGES = 6
+FAR_BEHIND = 7  # a passage that scores this much below the best one only distracts
 _WANTS_A_NUMBER = re.compile(
     r"\b(?:when|year|date|percent\w*|population|area|total|average"
     r"|how (?:many|much|long|far|high|tall|old|big|deep|large|fast))\b",
@@ -47,6 +48,8 @@ def from_search(question: str, sources: Sequence[Source], scorer: Scorer | None)
     scores = [scorer(question, f"{s.title}: {s.passage}") if scorer else 0 for s in sources]
     if not sources or max(scores) < 0:
         return ""
+    near = [index for index, score in enumerate(scores) if score >= max(scores) - FAR_BEHIND]
+    sources, scores = [sources[i] for i in near], [scores[i] for i in near]
     return _notes(sources, _best(question, sources, scores, BUDGET))
 
 

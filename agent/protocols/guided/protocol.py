@@ -65,7 +65,12 @@ def _next_step(view: View, standing: Standing) -> Prompt | None:
         asked = standing.replies(Ask.SEARCH_AGAIN)
         return None if asked else planning.search_again(view, question)
 
-    if action == "calculate" or (action.endswith(" and calculate") and notes):
+    # A number that is not in the notes usually means that the model did a sum in its head.
+    summed = (
+        notes and view.turn.draft and computing.has_new_number(view.turn.draft, question, notes)
+    )
+    wants_sum = action == "calculate" or (notes and action.endswith(" and calculate")) or summed
+    if wants_sum and any(tool["name"] in COMPUTERS for tool in view.tools):
         steps = standing.steps(*COMPUTERS)
         if any(step.ok for step in steps) or len(standing.replies(Ask.COMPUTE)) > len(steps):
             return None

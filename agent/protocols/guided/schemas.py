@@ -33,11 +33,11 @@ def plan(actions: Sequence[str]) -> Json:
 def computation(given: str | None, calculate: bool, convert: bool) -> Json:
     """A calculation or a conversion. With `given`, only its numbers can be the inputs."""
     expression = quantity = None
-    if given and (numbers := _numbers(given)):
-        number = _any_of([*numbers, *_EVERYDAY, "pi"])
+    if given and (inputs := numbers(given)):
+        number = _any_of([*inputs, *_EVERYDAY, "pi"])
         operand = rf"(\(|sqrt\()*-?{number}%?\)*"
         expression = rf"{operand}( ?[-+*/^] ?{operand})*"
-        quantity = rf'-?{_any_of(numbers)} [^0-9"\\\n][^"\\\n]*'
+        quantity = rf"-?{_any_of(inputs)} [A-Za-z°µ][A-Za-z°²³23/ ]*"
     facts = {"facts": text()} if given else {}
     forms = []
     if calculate:
@@ -47,13 +47,11 @@ def computation(given: str | None, calculate: bool, convert: bool) -> Json:
     return {"anyOf": forms}
 
 
-def statement(result: str, given: str, brief: bool) -> Json:
-    """A sentence whose last number is `result`. Any other number in it must be in `given`."""
-    value = _any_of([result, result.replace(",", "")])
-    if brief:
-        return an_object(answer=text(rf"The result is {value}{_WORDS}{{1,25}}"))
-    before = "|".join([_WORDS, *map(_literal, _numbers(given))])
-    return an_object(answer=text(rf"({before})*{value}{_WORDS}*"))
+def statement(results: Sequence[str], given: str) -> Json:
+    """A sentence whose last number is one of `results`. Any before it must be in `given`."""
+    value = _any_of([form for result in results for form in (result, result.replace(",", ""))])
+    before = "|".join([_WORDS, *map(_literal, dict.fromkeys(numbers(given)))])
+    return an_object(answer=text(rf'({before})*{value}[^0-9".,;\\\n]*[.]'))
 
 
 def rounded(value: str) -> str:
@@ -68,7 +66,7 @@ def rounded(value: str) -> str:
     return written.rstrip("0").rstrip(".") if "." in written else written
 
 
-def _numbers(given: str) -> list[str]:
+def numbers(given: str) -> list[str]:
     """Each number as written and without separators. "80 million" is never offered as 80."""
     found = _NUMBER.findall(given)
     return [
