@@ -8,18 +8,22 @@ from threading import Thread
 import streamlit as st
 from starlette.middleware import Middleware
 
+from ui.classroom.gate import Gate, admitted
+from ui.classroom.site import announce
 from ui.headers import OwnHostOnly
 
 
 def main() -> None:
     from ui.main import draw_app
 
-    draw_app()
+    if visitor := admitted(st.context.headers):  # there is none once the browser has gone
+        draw_app(visitor)
 
 
 @asynccontextmanager
 async def load_early(_app: st.App) -> AsyncIterator[None]:
     """Our code loads while the browser loads its own, so the first page does not wait for both."""
+    announce()
     Thread(target=import_module, args=("ui.main",), daemon=True).start()
     yield
 
@@ -35,5 +39,8 @@ def apologise(_error: Exception) -> bool:
 
 # Without st.App, a link straight to a page would run that page alone, skipping main().
 app = st.App(
-    main, lifespan=load_early, middleware=[Middleware(OwnHostOnly)], on_script_error=apologise
+    main,
+    lifespan=load_early,
+    middleware=[Middleware(OwnHostOnly), Middleware(Gate)],
+    on_script_error=apologise,
 )

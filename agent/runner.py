@@ -8,15 +8,21 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from weakref import WeakValueDictionary
 
 from agent import loop
+from agent.classroom.fairness import Rules
+from agent.classroom.ledger import Ledger
+from agent.classroom.roster import Roster
+from agent.classroom.visitor import belongs_to_class
 from agent.errors import WorkingsError
 from agent.events import Event, Live, ModelRequested, Progress, TextDelta, from_json, new_id
 from agent.job import Job, Review, Setup
-from agent.store import Store
+from agent.run_log import RunLog
+from agent.store import NotFound, Store
 from agent.turn import Turn, history_of
 
 
@@ -53,6 +59,8 @@ class Conversation:
     id: str = field(default_factory=new_id)
     turns: list[Turn] = field(default_factory=list)  # retried ones and what-ifs too
     run: Run | None = None
+    elsewhere: bool = False  # another process is running one of its turns
+    saved_events: int = 0  # how many the store had when this process last read or wrote
     deleted: bool = False
     save_error: str | None = None
     # Writes that the store has not taken yet, oldest first, and the files among them.
@@ -67,6 +75,8 @@ class Conversation:
 class Runner:
     def __init__(self, store: Store) -> None:
         self.store = store
+        self.log, self.ledger = RunLog(store), Ledger(store)
+        self._rules = Rules(self.log, self.ledger)
         self._lock = threading.Lock()
         # A conversation stays in memory while a page or a worker holds it, or it is not saved.
         self._open: WeakValueDictionary[tuple[str, str], Conversation] = WeakValueDictionary()
@@ -75,10 +85,25 @@ class Runner:
     def open(self, owner: str, id: str) -> Conversation:
         with self._lock:
             conversation = self._open.get((owner, id))
-            if conversation is None:
-                turns = [_ended(turn) for turn in self.store.turns(owner, id)]
-                conversation = self._open[owner, id] = Conversation(owner, id, turns)
+        if conversation:
             return conversation
+        self._load(conversation := Conversation(owner, id))
+        with self._lock:
+            return self._open.setdefault((owner, id), conversation)
+
+    def refresh(self, conversation: Conversation) -> None:
+        """Catch up with what other processes have written to it, or with its deletion."""
+        with conversation.lock:
+            if conversation.run or conversation.unsaved or not conversation.saved_events:
+                return
+            try:
+                saved = self.store.count_events(conversation.owner, conversation.id)
+                if conversation.elsewhere or saved != conversation.saved_events:
+                    self._load(conversation)
+            except NotFound:
+                self._forget(conversation)
+            except WorkingsError:
+                logging.info("The store is out of reach, so the conversation stays as it is")
 
     def files(self, conversation: Conversation) -> dict[str, bytes]:
         with conversation.lock:
@@ -97,9 +122,19 @@ class Runner:
         """Add `turn`, which is new or any unfinished prefix, and run it to its end."""
         owner, id = conversation.owner, conversation.id
         with conversation.lock:
+            self.refresh(conversation)
+            if conversation.deleted:
+                raise NotFound
             if conversation.run:
                 raise WorkingsError("An answer is still on its way. Wait for it, or press Stop.")
+            if conversation.elsewhere:
+                raise WorkingsError("An answer is on its way in another window. Wait for it.")
             files = self.files(conversation)
+            if setup.settings.shared:  # a turn that cannot be counted does not start
+                setup = self._rules.admit(owner, turn.id, setup)
+            else:
+                with suppress(WorkingsError):  # the saves below will say what is wrong
+                    self.log.begin(owner, turn.id)
             if not conversation.turns:
                 conversation.unsaved.append(partial(self.store.create, owner, id, turn.question))
                 with self._lock:
@@ -133,6 +168,8 @@ class Runner:
                 while conversation.unsaved and not conversation.deleted:
                     conversation.unsaved[0]()
                     conversation.unsaved.popleft()
+            except NotFound:  # another process has deleted it
+                self._forget(conversation)
             except WorkingsError as error:
                 conversation.save_error = str(error)
             except Exception:
@@ -146,13 +183,36 @@ class Runner:
     def delete(self, owner: str, id: str) -> None:
         self.store.delete(owner, id)
         with self._lock:
-            conversation = self._open.pop((owner, id), None)
+            conversation = self._open.get((owner, id))
         if conversation:
-            with conversation.lock:
-                conversation.deleted = True
-                self._unsaved.discard(conversation)
-                if conversation.run:
-                    conversation.run.stop()
+            self._forget(conversation)
+
+    def delete_class(self) -> None:
+        """Other processes find out when they next read or write."""
+        Roster(self.store).erase()
+        with self._lock:
+            theirs = [each for each in self._open.values() if belongs_to_class(each.owner)]
+        for conversation in theirs:
+            self._forget(conversation)
+
+    def _forget(self, conversation: Conversation) -> None:
+        with conversation.lock, self._lock:
+            self._open.pop((conversation.owner, conversation.id), None)
+            conversation.deleted, conversation.save_error = True, None
+            self._unsaved.discard(conversation)
+            if conversation.run:
+                conversation.run.stop()
+
+    def _load(self, conversation: Conversation) -> None:
+        owner, id = conversation.owner, conversation.id
+        turns = self.store.turns(owner, id)
+        lost = {turn.id for turn in turns if not turn.ended}
+        if lost:
+            lost -= set(self.log.running(owner))
+            turns = self.store.turns(owner, id)  # one of them may have ended in between
+        conversation.saved_events = sum(len(turn.events) for turn in turns)
+        conversation.turns = [_ended(turn) if turn.id in lost else turn for turn in turns]
+        conversation.elsewhere = not all(turn.ended for turn in conversation.turns)
 
     def _work(self, conversation: Conversation, run: Run) -> None:
         turn = run.job.turn
@@ -164,11 +224,16 @@ class Runner:
                     self._record(conversation, turn, start=len(turn.events) - 1)
         finally:
             with conversation.lock:
-                _ended(turn)
+                end = _ended(turn).ended
+                error = end.error if end and run.job.setup.settings.shared else None
+                self.log.end(turn.id, turn.status, error)
                 conversation.run = None
 
     def _record(self, conversation: Conversation, turn: Turn, start: int) -> None:
-        append = partial(self.store.append, conversation.owner, conversation.id, turn.id)
+        def append(position: int, event: Event) -> None:
+            self.store.append(conversation.owner, conversation.id, turn.id, position, event)
+            conversation.saved_events += 1
+
         with conversation.lock:
             for position, event in enumerate(turn.events[start:], start):
                 conversation.unsaved.append(partial(append, position, event))
@@ -183,7 +248,7 @@ def _encodable(event: Event) -> Event:
 
 
 def _ended(turn: Turn) -> Turn:
-    """Close a turn that nobody here is running. In memory only: another process may be."""
+    """Close a turn that nobody is running. The run log has the lasting record of that."""
     if not turn.ended:
         at = turn.events[-1].at
         turn.events += [e.model_copy(update={"at": at}) for e in turn.closing("interrupted")]

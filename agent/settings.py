@@ -39,6 +39,25 @@ class Settings(BaseModel):
     rates_url: str = "https://api.frankfurter.dev/v2"
 
     class_code: str | None = Field(default=None, repr=False)
+    teacher_secret: str | None = Field(default=None, repr=False)
+    class_models: tuple[str, ...] = ()
+    student_tokens: int = Field(default=200_000, ge=1)
+    class_tokens: int = Field(default=5_000_000, ge=1)
+    model_slots: int | None = Field(default=None, ge=1)
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$")
+    guest: bool = False  # the app sets it for a visitor from the network who is in no class
+
+    @property
+    def shared(self) -> bool:
+        """Whether they serve someone other than this computer's owner."""
+        return self.guest or bool(self.class_code)
+
+    @field_validator("class_models", mode="before")
+    @classmethod
+    def _split_names(cls, value: object) -> object:
+        if isinstance(value, str):
+            return [name.strip() for name in value.split(",") if name.strip()]
+        return value
 
     @field_validator("allow_hosts", mode="before")
     @classmethod

@@ -5,57 +5,27 @@ Every row has an owner and every query names one, so knowing a conversation's id
 
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sql
 from pydantic import ValidationError
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from agent.errors import WorkingsError
 from agent.events import FORMAT_VERSION, Event, from_json, to_json
 from agent.settings import Settings
+from agent.tables import conversations, events, format_version, hand_ins, schema, uploads
 from agent.turn import Turn
 
 FILE_NAME = "conversations.db"
 MAX_TITLE_CHARACTERS = 80
+SETUP_LOCK = 0x776F726B  # any number that other programs are unlikely to lock
 
-schema = sql.MetaData()
-format_version = sql.Table(
-    "format_version",
-    schema,
-    sql.Column("version", sql.Integer, primary_key=True, autoincrement=False),
-)
-conversations = sql.Table(
-    "conversations",
-    schema,
-    sql.Column("conversation", sql.Text, primary_key=True),
-    sql.Column("owner", sql.Text, nullable=False),
-    sql.Column("title", sql.Text, nullable=False),
-    sql.Column("updated", sql.Double, nullable=False),
-    sql.Index("conversations_by_owner", "owner", "updated"),
-)
-events = sql.Table(
-    "events",
-    schema,
-    sql.Column("id", sql.Integer, primary_key=True),  # the order in which they were saved
-    sql.Column("conversation", sql.Text, nullable=False),
-    sql.Column("owner", sql.Text, nullable=False),
-    sql.Column("turn", sql.Text, nullable=False),
-    sql.Column("position", sql.Integer, nullable=False),  # within the turn
-    sql.Column("body", sql.Text, nullable=False),
-    sql.UniqueConstraint("conversation", "turn", "position"),
-)
-uploads = sql.Table(
-    "uploads",
-    schema,
-    sql.Column("conversation", sql.Text, primary_key=True),
-    sql.Column("name", sql.Text, primary_key=True),
-    sql.Column("owner", sql.Text, nullable=False),
-    sql.Column("data", sql.LargeBinary, nullable=False),
-)
+Rows = Callable[[sql.Table], sql.ColumnElement[bool]]
 
 
 class NotFound(WorkingsError):
@@ -75,7 +45,13 @@ class Summary:
 class Store:
     def __init__(self, settings: Settings) -> None:
         self.engine = _engine(settings)
-        with self._transaction("open the saved conversations") as db:
+        self.is_sqlite = self.engine.dialect.name == "sqlite"
+        with self.transaction("open the saved conversations") as db:
+            # Processes that start together set it up one at a time.
+            if self.is_sqlite:
+                db.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                db.execute(sql.func.pg_advisory_xact_lock(SETUP_LOCK).select())
             is_new = not sql.inspect(db).has_table(format_version.name)
             version = None if is_new else db.scalar(sql.func.max(format_version.c.version).select())
             if version and version > FORMAT_VERSION:
@@ -83,15 +59,21 @@ class Store:
                     "The saved conversations come from a newer Workings, and were left untouched. "
                     "Upgrade Workings, or set WORKINGS_HOME to another folder."
                 )
+            schema.create_all(db)
             if version is None:
-                if db.dialect.name == "sqlite":  # so that readers never wait for a writer
-                    db.exec_driver_sql("PRAGMA journal_mode=WAL")
-                schema.create_all(db)
                 db.execute(format_version.insert().values(version=FORMAT_VERSION))
+        if self.is_sqlite:  # so that readers never wait for a writer
+            with suppress(WorkingsError), self.transaction("switch to a write-ahead log") as db:
+                db.exec_driver_sql("PRAGMA journal_mode=WAL")  # another process may be at it
 
     def create(self, owner: str, id: str, title: str) -> None:
-        row = {"conversation": id, "owner": owner, "title": _title(title), "updated": time.time()}
-        with self._transaction("save this conversation") as db:
+        row = {
+            "conversation": id,
+            "owner": owner,
+            "title": short_title(title),
+            "updated": time.time(),
+        }
+        with self.transaction("save this conversation") as db:
             db.execute(conversations.insert(), row)
 
     def append(self, owner: str, id: str, turn: str, position: int, event: Event) -> None:
@@ -103,14 +85,14 @@ class Store:
     def recent(self, owner: str, limit: int) -> list[Summary]:
         c = conversations.c
         query = sql.select(c.conversation, c.title, c.updated).where(c.owner == owner)
-        with self._transaction("list your conversations") as db:
+        with self.transaction("list your conversations") as db:
             return [Summary(*r) for r in db.execute(query.order_by(c.updated.desc()).limit(limit))]
 
     def turns(self, owner: str, id: str) -> list[Turn]:
         """All of them, in the order they started: retried ones and what-ifs too."""
         query = sql.select(events.c.turn, events.c.body).where(_owned(events, owner, id))
         turns: dict[str, Turn] = {}
-        with self._transaction("open this conversation") as db:
+        with self.transaction("open this conversation") as db:
             if not db.execute(conversations.select().where(_owned(conversations, owner, id))).all():
                 raise NotFound
             rows = db.execute(query.order_by(events.c.id)).all()
@@ -125,31 +107,46 @@ class Store:
 
     def files(self, owner: str, id: str) -> dict[str, bytes]:
         query = sql.select(uploads.c.name, uploads.c.data).where(_owned(uploads, owner, id))
-        with self._transaction("read this conversation's files") as db:
+        with self.transaction("read this conversation's files") as db:
             return {row.name: row.data for row in db.execute(query)}
 
     def rename(self, owner: str, id: str, title: str) -> None:
-        if not _title(title):
+        if not short_title(title):
             raise WorkingsError("Type a name for the conversation first.")
-        with self._transaction("rename this conversation") as db:
-            _update(db, owner, id, title=_title(title))
+        with self.transaction("rename this conversation") as db:
+            _update(db, owner, id, title=short_title(title))
+
+    def count_events(self, owner: str, id: str) -> int:
+        """It grows with every write, so it tells cheaply whether another process has written."""
+        query = sql.select(sql.func.count()).where(_owned(events, owner, id))
+        with self.transaction("open this conversation") as db:
+            return db.execute(query).scalar_one()
 
     def delete(self, owner: str, id: str) -> None:
-        with self._transaction("delete this conversation") as db:
+        self.erase("delete this conversation", lambda table: _owned(table, owner, id))
+
+    def erase(self, purpose: str, rows: Rows, *also: sql.Table) -> None:
+        """Deletes those rows of the conversations, of all that they hold, and of `also`."""
+        with self.transaction(purpose) as db:
             # The conversation goes first: that waits for a save under way, and stops later ones.
-            for table in (conversations, events, uploads):
-                db.execute(table.delete().where(_owned(table, owner, id)))
-        if self.engine.dialect.name == "sqlite":  # its log still holds what was deleted
-            with self._transaction("erase this conversation") as db:
+            for table in (conversations, events, uploads, hand_ins, *also):
+                db.execute(table.delete().where(rows(table)))
+        if self.is_sqlite:  # its log still holds what was deleted
+            with self.transaction(purpose) as db:
                 db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def insert(self, table: sql.Table) -> sqlite.Insert | postgresql.Insert:
+        """An INSERT that can say what to do when the row is already there."""
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
     def _add(self, table: sql.Table, owner: str, id: str, **values: object) -> None:
-        with self._transaction("save this conversation") as db:
+        with self.transaction("save this conversation") as db:
             _update(db, owner, id, updated=time.time())
             db.execute(table.insert(), {"conversation": id, "owner": owner, **values})
 
     @contextmanager
-    def _transaction(self, purpose: str) -> Iterator[sql.Connection]:
+    def transaction(self, purpose: str) -> Iterator[sql.Connection]:
+        """A failure inside it becomes "Workings could not PURPOSE", with advice."""
         try:
             with self.engine.begin() as db:
                 yield db
@@ -158,7 +155,7 @@ class Store:
             logging.warning("Could not %s: %s", purpose, cause)
             if "disk is full" in cause or "No space left" in cause:
                 advice = "The disk is full. Free some space and try again."
-            elif self.engine.dialect.name == "sqlite":
+            elif self.is_sqlite:
                 advice = f"Check that {FILE_NAME} in WORKINGS_HOME is intact and can be written."
             else:
                 advice = "Check that the database of WORKINGS_DATABASE_URL is running."
@@ -175,7 +172,7 @@ def _update(db: sql.Connection, owner: str, id: str, **values: object) -> None:
         raise NotFound
 
 
-def _title(text: str) -> str:
+def short_title(text: str) -> str:
     title = " ".join(text.replace("\0", " ").split())
     return title if len(title) <= MAX_TITLE_CHARACTERS else title[: MAX_TITLE_CHARACTERS - 1] + "…"
 

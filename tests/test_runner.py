@@ -12,12 +12,13 @@ from agent.settings import load_settings
 from agent.store import NotFound, Store
 from agent.tools.base import ToolContext, tool
 from agent.turn import Turn, main_line
+from tests.support.postgres import database, postgres, sqlite_only  # noqa: F401
 from tests.support.scripted import ScriptedModel, calls
 from tests.support.turns import save, searched, wait_until
 
 
 @pytest.fixture
-def runner():
+def runner(database):  # noqa: F811
     return Runner(Store(load_settings()))
 
 
@@ -97,16 +98,51 @@ def test_one_turn_at_a_time_and_stop_ends_it(runner, start):
     assert (turn.status, turn.steps[0].result.outcome) == ("stopped", "stopped")
 
 
-def test_a_turn_that_nobody_runs_shows_as_interrupted_but_is_not_overwritten(runner, start, gate):
+def test_a_turn_that_nobody_runs_shows_as_interrupted_and_can_be_retried(runner, start):
+    whole = searched("A.")
+    save(runner.store, "c", [Turn(whole.events[:3])])
+    conversation = runner.open("local", "c")
+    [seen] = conversation.turns
+    assert seen.status == "interrupted" and not seen.open_calls
+    assert seen.ended.at == seen.steps[0].started.at
+    start(conversation, seen.question, "Far.", retry_of=seen.id)
+    finish(conversation)
+    assert [turn.answer for turn in main_line(reloaded(conversation).turns)] == ["Far."]
+
+
+def test_another_process_follows_a_running_turn_and_its_deletion(runner, start, gate):
     conversation = Conversation("ann")
     start(conversation, "Wait", calls(("slow", {})), "Done.")
     in_the_tool(runner, conversation)
-    [seen] = reloaded(conversation).turns
-    assert seen.status == "interrupted" and not seen.open_calls
-    assert seen.ended.at == seen.steps[0].started.at
+    other = Runner(Store(load_settings()))
+    there = other.open("ann", conversation.id)
+    assert there.elsewhere and there.turns[0].status is None
+    setup = Setup(load_settings(), ScriptedModel("No."), [], "native")
+    with pytest.raises(WorkingsError, match="another window"):
+        other.start(there, setup, setup.new_turn("Another"))
     gate.set()
     finish(conversation)
-    assert reloaded(conversation).turns[0].status == "answered"
+    other.refresh(there)
+    assert there.turns == conversation.turns and not there.elsewhere
+
+    other.start(there, setup, setup.new_turn("Another"))
+    finish(there)
+    run = start(conversation, "Third", "Yes.")
+    assert [turn.answer for turn in run.job.history] == ["Done.", "No."]
+    finish(conversation)
+    runner.delete("ann", conversation.id)
+    other.refresh(there)
+    assert there.deleted
+
+
+def test_a_turn_stops_when_another_process_deletes_its_conversation(runner, start, gate):
+    conversation = Conversation("ann")
+    start(conversation, "Wait", calls(("slow", {})), "Done.")
+    in_the_tool(runner, conversation)
+    Runner(Store(load_settings())).delete("ann", conversation.id)
+    gate.set()
+    assert finish(conversation).status == "stopped"
+    assert conversation.deleted and conversation.save_error is None
 
 
 def test_a_follow_up_sees_earlier_turns_and_files_but_not_a_retried_turn(start):
@@ -135,6 +171,7 @@ def test_a_prefix_resumes_with_the_history_of_its_original(runner):
     assert reloaded(conversation).turns[-1].last(ToolFinished) == turns[1].last(ToolFinished)
 
 
+@sqlite_only
 def test_a_failed_save_loses_nothing_and_is_made_good_later(runner, start):
     def pragma(text):
         with runner.store.engine.connect() as db:

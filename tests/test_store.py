@@ -1,19 +1,26 @@
+import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sql
 
-from agent import store as tables
+from agent import tables
 from agent.errors import WorkingsError
 from agent.events import FORMAT_VERSION, TurnEnded, TurnStarted
+from agent.runner import Runner
 from agent.settings import Settings
 from agent.store import FILE_NAME, NotFound, Store
+from tests.support.postgres import database, postgres, sqlite_only  # noqa: F401
+
+FIXTURES = Path(__file__).parent / "fixtures"
 
 
 @pytest.fixture
-def settings(tmp_path):
-    return Settings(home=tmp_path / "my home?")
+def settings(tmp_path, database):  # noqa: F811
+    return Settings(home=tmp_path / "my home?", database_url=database)
 
 
 @pytest.fixture
@@ -105,12 +112,14 @@ def test_deleting_removes_events_and_uploads_and_refuses_later_saves(store):
             assert set(db.scalars(sql.select(table.c.conversation))) == {"kept"}
 
 
+@sqlite_only
 def test_deleted_text_is_not_left_in_the_sqlite_files(store, settings):
     save(store, "ann", "c", "my private question")
     store.delete("ann", "c")
     assert not any(b"private question" in file.read_bytes() for file in settings.home.iterdir())
 
 
+@sqlite_only
 def test_a_newer_format_is_refused_untouched(settings):
     settings.home.mkdir()
     path = settings.home / FILE_NAME
@@ -122,6 +131,7 @@ def test_a_newer_format_is_refused_untouched(settings):
     assert path.read_bytes() == before
 
 
+@sqlite_only
 def test_a_file_that_is_not_a_database_is_named_and_left_alone(settings):
     settings.home.mkdir()
     (settings.home / FILE_NAME).write_text("not a database" * 100)
@@ -130,12 +140,43 @@ def test_a_file_that_is_not_a_database_is_named_and_left_alone(settings):
     assert (settings.home / FILE_NAME).read_text() == "not a database" * 100
 
 
+@sqlite_only
 def test_a_full_disk_is_named(store):
     store.create("ann", "c", "Title")
     with store.engine.connect() as db:
         db.exec_driver_sql("PRAGMA max_page_count=1")
     with pytest.raises(WorkingsError, match="The disk is full"):
         store.add_file("ann", "c", "big.txt", b"x" * 100_000)
+
+
+@sqlite_only
+def test_a_database_of_format_1_still_opens_and_takes_new_turns(settings):
+    settings.home.mkdir()
+    shutil.copy(FIXTURES / "format-1.db", settings.home / FILE_NAME)
+    runner = Runner(Store(settings))
+    [summary] = runner.store.recent("local", 10)
+    first, second = runner.open("local", summary.id).turns
+    assert (summary.title, first.answer) == ("How far is the Moon?", "About 384,400 km [1].")
+    assert first.sources[0].title == "Moon" and second.status == "interrupted"
+    assert runner.store.files("local", summary.id) == {"notes.txt": b"The Moon is rocky."}
+    runner.log.begin("local", "new")
+    assert runner.log.running("local") == ["new"]
+
+
+def test_a_newer_format_gets_no_tables_of_ours(store, settings):
+    with store.engine.begin() as db:
+        db.execute(tables.format_version.insert().values(version=FORMAT_VERSION + 1))
+        tables.runs.drop(db)
+    with pytest.raises(WorkingsError, match="newer Workings"):
+        Store(settings)
+    assert not sql.inspect(store.engine).has_table("runs")
+
+
+def test_replicas_can_start_at_the_same_moment(settings):
+    with ThreadPoolExecutor(4) as pool:
+        stores = list(pool.map(Store, [settings] * 4))
+    events = save(stores[0], "ann", "c")
+    assert stores[3].turns("ann", "c")[0].events == events
 
 
 def test_a_home_that_cannot_be_made_is_named(tmp_path):

@@ -6,8 +6,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 HEADERS = {
     "Content-Security-Policy": (
         "img-src 'self' data: blob:; media-src 'self' data: blob:; font-src 'self' data:; "
-        "style-src 'self' 'unsafe-inline'; frame-src 'self'; object-src 'none'; form-action 'self'"
+        "style-src 'self' 'unsafe-inline'; frame-src 'self'; object-src 'none'; "
+        "form-action 'self'; frame-ancestors 'self'"
     ),
+    "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",  # the page's address names a conversation
 }
 

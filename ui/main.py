@@ -1,29 +1,38 @@
 """What every page has: the look, the sidebar, and a sentence in place of a failure."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
 
+from agent.classroom.visitor import LOCAL, Visitor
 from agent.errors import WorkingsError
-from ui import safe, sidebar
+from ui import safe, sidebar, state
+from ui.classroom.status import draw_standing, follow_elsewhere
 from ui.navigation import PAGES
 
 ASSETS = Path(__file__).resolve().parent / "assets"
 FOLDER = Path(__file__).resolve().parent.parent / "pages"
+TEACHER_PAGE = ("teacher.py", "Teacher", "school")
 
 
-def draw_app() -> None:
+def draw_app(visitor: Visitor = LOCAL) -> None:
     st.set_page_config("Workings", layout="wide", initial_sidebar_state=264)
     st.html(ASSETS / "style.css")
+    listed = [*PAGES, TEACHER_PAGE] if visitor.role == "teacher" else PAGES
     # st.Page is not given the icon: it would fetch it from Google, for the browser's tab.
-    links = [(st.Page(FOLDER / file, title=title), icon) for file, title, icon in PAGES]
+    links = [(st.Page(FOLDER / file, title=title), icon) for file, title, icon in listed]
     pages = [page for page, _ in links]
     page = st.navigation(pages, position="hidden")
     try:
+        state.arrive(visitor)
         if sidebar.draw_sidebar(links) and page is not pages[0]:
             st.switch_page(pages[0])
         page.run()
-        sidebar.draw_model()  # after the page, which may have changed it
+        draw_standing()
+        follow_elsewhere()
+        with suppress(WorkingsError):  # a guest has yet to paste a key, as the form says
+            sidebar.draw_model()  # after the page, which may have changed it
     except WorkingsError as error:
         safe.error(str(error))
     # Last, because Streamlit's first image makes it import numpy.

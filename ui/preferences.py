@@ -1,14 +1,15 @@
-"""What a visitor chose on the settings page. It lives in their browser session and nowhere else."""
+"""What a visitor chose on the settings page. It is never written to disk."""
 
 from dataclasses import dataclass, field, replace
 
 from pydantic import SecretStr
 
 from agent import prompts
+from agent.classroom.offer import check_choice, offered
 from agent.job import Setup
 from agent.models.connect import connect
 from agent.models.endpoint import resolve
-from agent.models.providers import ModelChoice, default_choice
+from agent.models.providers import ModelChoice, default_choice, without_credentials
 from agent.settings import Settings
 from agent.tools.catalog import available_tools
 
@@ -26,7 +27,7 @@ class Preferences:
 
     @classmethod
     def from_settings(cls, settings: Settings) -> "Preferences":
-        choice = default_choice(settings)
+        choice = offered(settings)[0] if settings.shared else default_choice(settings)
         choices = {choice.provider: choice}
         return cls(choice.provider, settings.protocol, settings.max_steps, choices=choices)
 
@@ -50,7 +51,16 @@ class Preferences:
     def choose(self, model: str | None, address: str | None) -> None:
         self.choices[self.provider] = ModelChoice(self.provider, model, address)
 
+    def without_secrets(self) -> "Preferences":
+        """A copy that may outlive the tab. An address can hold a password too."""
+        choices = {
+            id: replace(each, base_url=each.base_url and without_credentials(each.base_url))
+            for id, each in self.choices.items()
+        }
+        return replace(self, choices=choices, keys={}, listed={}, tools_off=set(self.tools_off))
+
     def setup(self, settings: Settings) -> Setup:
+        check_choice(self.choice, settings)
         tools = available_tools(settings).tools
         return Setup(
             settings=settings,

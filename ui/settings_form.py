@@ -4,9 +4,10 @@ import streamlit as st
 from pydantic import SecretStr
 
 from agent import prompts
+from agent.classroom.offer import HOSTED, check_choice, offered
 from agent.errors import WorkingsError
 from agent.models.builtin import pending_download
-from agent.models.connect import check_connection, list_models
+from agent.models.connect import check_connection, connect, list_models
 from agent.models.providers import PROVIDERS
 from agent.protocols import CHOICES
 from agent.settings import Settings
@@ -27,7 +28,10 @@ MAX_PROMPT_CHARACTERS = 8_000
 
 def draw_model_form(chosen: Preferences, settings: Settings, key: str = "model") -> None:
     st.subheader("Model", anchor=False)
-    ids = list(PROVIDERS)
+    if settings.class_code:
+        _draw_offer(chosen, settings, key)
+        return
+    ids = [offered(settings)[0].provider, *HOSTED] if settings.guest else list(PROVIDERS)
     chosen.provider = st.selectbox(
         "Provider",
         ids,
@@ -35,11 +39,14 @@ def draw_model_form(chosen: Preferences, settings: Settings, key: str = "model")
         lambda id: PROVIDERS[id].label,
         key=f"{key}-provider",
     )
+    if settings.guest and chosen.provider not in HOSTED:
+        _draw_offer(chosen, settings, key)
+        return
     if chosen.provider == "builtin":
         chosen.listed[chosen.server] = list_models(chosen.choice, settings)
     else:
         _draw_address(chosen, key)
-        _draw_key(chosen, key)
+        _draw_key(chosen, settings, key)
 
     picker = st.container()  # filled below, once a click on "List models" has had its effect
     buttons = st.container(horizontal=True)
@@ -82,11 +89,12 @@ def draw_agent_form(chosen: Preferences, settings: Settings, key: str = "agent")
     if catalog.problem:
         safe.warning(catalog.problem)
 
+    most_steps = settings.max_steps if settings.shared else 50
     chosen.max_steps = st.number_input(
         "Step limit",
         1,
-        50,
-        chosen.max_steps,
+        most_steps,
+        min(chosen.max_steps, most_steps),
         help="How often the model may reply in one turn before it must answer from what it has.",
         key=f"{key}-steps",
     )
@@ -109,6 +117,22 @@ def draw_agent_form(chosen: Preferences, settings: Settings, key: str = "agent")
         )
 
 
+def _draw_offer(chosen: Preferences, settings: Settings, key: str) -> None:
+    """No address, key or typed name. `Preferences.setup` holds to that, whatever is drawn."""
+    offer = {choice.model or "": choice for choice in offered(settings)}
+    names, current = list(offer), chosen.choice.model or ""
+    name = st.selectbox(
+        "Model",
+        names,
+        names.index(current) if current in names else 0,
+        lambda name: connect(offer[name], settings).name,
+        key=f"{key}-offered",
+    )
+    chosen.choose(offer[name].model, offer[name].base_url)
+    who = "Your teacher" if settings.class_code else "Whoever runs this server"
+    st.caption(f"{who} chooses which models are offered.")
+
+
 def _draw_address(chosen: Preferences, key: str) -> None:
     provider, choice = PROVIDERS[chosen.provider], chosen.choice
     if provider.local or choice.base_url:
@@ -121,9 +145,9 @@ def _draw_address(chosen: Preferences, key: str) -> None:
         chosen.choose(choice.model, address.strip() or None)
 
 
-def _draw_key(chosen: Preferences, key: str) -> None:
+def _draw_key(chosen: Preferences, settings: Settings, key: str) -> None:
     provider, pasted = PROVIDERS[chosen.provider], chosen.choice.key
-    if chosen.has_environment_key:
+    if chosen.has_environment_key and not settings.guest:
         hint = "Using the key from the environment"
     else:
         hint = "Only if the server asks for one" if provider.local else "Paste your key"
@@ -157,6 +181,7 @@ def _draw_model_name(chosen: Preferences, key: str) -> None:
 
 def _list_models(chosen: Preferences, settings: Settings) -> None:
     try:
+        check_choice(chosen.choice, settings)
         with st.spinner("Asking the server for its models", show_time=True):
             names = chosen.listed[chosen.server] = list_models(chosen.choice, settings)
     except WorkingsError as error:
@@ -168,6 +193,7 @@ def _list_models(chosen: Preferences, settings: Settings) -> None:
 
 def _test_connection(chosen: Preferences, settings: Settings) -> None:
     try:
+        check_choice(chosen.choice, settings)
         with st.spinner("Waiting for the model to answer", show_time=True):
             verdict = check_connection(chosen.choice, settings)
     except WorkingsError as error:

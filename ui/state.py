@@ -1,13 +1,16 @@
 """Who is here, and what their browser session remembers. No other file keeps session state."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import streamlit as st
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 from agent.checks.report import Report
+from agent.classroom.roster import Roster
+from agent.classroom.visitor import LOCAL, Visitor
 from agent.errors import WorkingsError
 from agent.job import Setup
 from agent.runner import Conversation, Runner
@@ -21,6 +24,10 @@ URL_PARAMETER = "chat"
 TURNS_AT_A_TIME = 8
 CONVERSATIONS_AT_A_TIME = 15
 
+# Each visitor's preferences, for their next tab or reload, while this process runs.
+_remembered: LRUCache[tuple[Path, str], Preferences] = LRUCache(2000)
+_remembering = threading.Lock()
+
 
 @dataclass(frozen=True)
 class Question:
@@ -31,6 +38,7 @@ class Question:
 
 @dataclass
 class Session:
+    visitor: Visitor
     settings: Settings
     preferences: Preferences
     conversation: Conversation
@@ -39,22 +47,43 @@ class Session:
     notice: str | None = None  # a problem to show once
     turns_shown: int = TURNS_AT_A_TIME
     conversations_shown: int = CONVERSATIONS_AT_A_TIME
+    seen: float = 0  # when the class's roster was last told that they are here
     warmed: Preferences | None = None
     reports: LRUCache[tuple[str, int, float], Report] = field(default_factory=lambda: LRUCache(200))
 
 
 def owner() -> str:
     """Whose conversations these are. On one's own computer there is one user."""
-    return "local"
+    return session().visitor.owner
+
+
+def arrive(visitor: Visitor) -> None:
+    """Starts the session, or starts it afresh if someone else's connection has resumed it."""
+    if "session" in st.session_state:
+        if session().visitor == visitor:
+            return
+        st.session_state.clear()
+    settings = visitor.settings(load_settings())
+    with _remembering:
+        earlier = _remembered.get((settings.home, visitor.owner))
+    preferences = earlier.without_secrets() if earlier else Preferences.from_settings(settings)
+    conversation = Conversation(visitor.owner)
+    st.session_state["session"] = Session(visitor, settings, preferences, conversation)
 
 
 def session() -> Session:
     if "session" not in st.session_state:
-        settings = load_settings()
-        preferences = Preferences.from_settings(settings)
-        st.session_state["session"] = Session(settings, preferences, Conversation(owner()))
+        if st.context.headers:  # a real browser, which only the gate can vouch for
+            raise WorkingsError("This page was opened on its own. Start the app with `workings`.")
+        arrive(LOCAL)
     current: Session = st.session_state["session"]
     return current
+
+
+def remember_preferences() -> None:
+    current = session()
+    with _remembering:
+        _remembered[current.settings.home, owner()] = current.preferences.without_secrets()
 
 
 def setup() -> Setup:
@@ -62,14 +91,17 @@ def setup() -> Setup:
 
 
 def runner() -> Runner:
-    settings = session().settings
-    return _runner(settings.home, settings.database_url, settings)
+    return _runner(session().settings)
 
 
-@st.cache_resource(show_spinner=False)
-def _runner(home: Path, database_url: str | None, _settings: Settings) -> Runner:
-    """One for each database, shared by every visitor."""
-    return Runner(Store(_settings))
+def roster() -> Roster:
+    return Roster(runner().store)
+
+
+@cached({}, key=lambda s: (s.home, s.database_url), condition=threading.Condition())
+def _runner(settings: Settings) -> Runner:
+    """One for each database. Not st.cache_resource, which any browser can ask to have cleared."""
+    return Runner(Store(settings))
 
 
 def open_conversation(id: str | None) -> None:
@@ -88,6 +120,7 @@ def conversation() -> Conversation:
     named = st.query_params.get(URL_PARAMETER)
     if named and named != current.url_id:
         open_conversation(named)
+    runner().refresh(current.conversation)
     if current.conversation.deleted or current.conversation.owner != owner():
         open_conversation(None)
     current.url_id = current.conversation.id if current.conversation.turns else None

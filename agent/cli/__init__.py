@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from agent.cli import asking, evaluating, filters
+from agent.cli import asking, evaluating, filters, teaching
 from agent.cli.terminal import errors
 from agent.errors import WorkingsError
 
@@ -21,6 +21,7 @@ app.command()(asking.download)
 app.command()(filters.tool)
 app.command()(filters.check)
 app.command("eval")(evaluating.evaluate_file)
+app.command("class", context_settings=teaching.TAKES_STREAMLIT_FLAGS)(teaching.start_class)
 
 
 def main() -> None:

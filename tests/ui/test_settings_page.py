@@ -33,6 +33,14 @@ def test_settings_reach_the_model_and_survive_a_page_change(server, open_app):
     assert app.button(key="agent-restore").click().run().text_area[0].value == prompts.SYSTEM
 
 
+def test_settings_survive_a_reload_without_the_password_in_an_address(server, open_app):
+    app = open_app().switch_page(SETTINGS).run()
+    app.number_input[0].set_value(3)
+    field(app, "Address").set_value(server.base_url.replace("//", "//ann:hunter2@")).run()
+    again = open_app().switch_page(SETTINGS).run()
+    assert (again.number_input[0].value, field(again, "Address").value) == (3, server.base_url)
+
+
 def test_the_model_can_change_in_mid_conversation(server, open_app):
     server.script.append("First.")
     app = ask(open_app(), "One").switch_page(SETTINGS).run()
@@ -64,8 +72,9 @@ def test_a_pasted_key_goes_to_its_own_server_and_nowhere_else(server, open_app, 
         assert "answered" in shown(app.button(key="model-test").click().run())
     assert KEY not in str(authorizations(other))
 
+    field(app, "Address").set_value(server.base_url).run()
     server.requests.clear()
-    ask(open_app(), "Another visitor")
+    ask(open_app(), "After a reload")
     assert server.requests and KEY not in str(authorizations(server))
 
 

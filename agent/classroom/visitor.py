@@ -1,0 +1,50 @@
+"""Who is at the other end of a connection."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal
+
+from agent.settings import Settings
+
+# A guest came to a server that was opened to the network with no class code. A stranger came to
+# one that was not: through a tunnel, or from a web page that pointed its name at this computer.
+Role = Literal["local", "guest", "stranger", "student", "teacher"]
+
+
+@dataclass(frozen=True)
+class Visitor:
+    role: Role
+    owner: str  # of their conversations
+
+    @classmethod
+    def from_cookie(cls, role: Role, cookie: str) -> "Visitor":
+        """The database holds only a digest, so a copy of it opens nobody's browser session."""
+        return cls(role, f"{role}-{hashlib.sha256(cookie.encode()).hexdigest()[:32]}")
+
+    @property
+    def in_class(self) -> bool:
+        return belongs_to_class(self.owner)
+
+    def settings(self, server: Settings) -> Settings:
+        """The server's settings, as they apply to this visitor."""
+        if self.in_class:
+            return server
+        changes: dict[str, object] = {"class_code": None}
+        if self.role != "local":
+            changes |= {"guest": True, "allow_hosts": ()}
+        if self.role == "stranger":
+            changes |= {"library": None, "tools": None}
+        return server.model_copy(update=changes)
+
+
+LOCAL = Visitor("local", "local")
+TEACHER = Visitor("teacher", "teacher")
+
+
+def belongs_to_class(owner: str) -> bool:
+    return owner.partition("-")[0] in ("student", "teacher")
+
+
+def nickname(owner: str) -> str:
+    """What both the student and the teacher see, as nobody has an account."""
+    return "Teacher" if owner == TEACHER.owner else f"Student {owner[-5:].upper()}"

@@ -1,0 +1,139 @@
+"""The parts of the teacher's page."""
+
+import time
+from collections.abc import Sequence
+
+import segno
+import streamlit as st
+from markupsafe import Markup
+
+from agent.classroom.joining import invitation_link
+from agent.classroom.roster import HandIn, Student
+from agent.classroom.visitor import nickname
+from ui import safe, state
+from ui.classroom.site import address, site
+from ui.teaching.replay import draw_replay
+
+REFRESH_SECONDS = 5
+PROBLEMS_SHOWN = 20
+INTERRUPTED = "Interrupted: Workings closed before the answer was finished."
+
+
+def draw_invitation() -> None:
+    keys = site().keys
+    assert keys
+    link = invitation_link(address(), keys)
+    words, picture = st.columns([3, 2], vertical_alignment="center")
+    with words:
+        for label, value in (("Go to", address()), ("and type the class code", keys.code)):
+            st.caption(label)
+            st.title(safe.literal(value), anchor=False)
+        st.caption("The QR code holds this link, which needs no code:")
+        st.code(link, None, wrap_lines=True)
+    picture.image(segno.make_qr(link).svg_inline(scale=10, light="white", svgns=True), width=340)
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def draw_activity() -> None:
+    settings, roster, runner = state.session().settings, state.roster(), state.runner()
+    running = runner.log.running()  # first, as it finds the turns that were interrupted
+    students = roster.students()
+    left = runner.ledger.standing(state.owner(), settings).whole_class
+    active, answering, used = st.columns(3, border=True)
+    active.metric("Active in the last 5 minutes", sum(student.active for student in students))
+    answering.metric("Answers on their way", len(running))
+    used.metric(f"Tokens used, of {settings.class_tokens:,}", f"{settings.class_tokens - left:,}")
+    if students:
+        _draw_students(students, settings.student_tokens)
+    else:
+        st.caption("Nobody has joined yet.")
+    st.subheader("Errors", anchor=False)
+    if problems := roster.problems(PROBLEMS_SHOWN):
+        rows = [(_ago(p.at), nickname(p.owner), p.error or INTERRUPTED) for p in problems]
+        _draw_table(("When", "Who", "What they were told"), rows)
+    else:
+        st.caption("None so far.")
+
+
+def draw_hand_ins() -> None:
+    handed_in = {each.turn: each for each in state.roster().handed_in()}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox(
+            "Turn to replay",
+            list(handed_in),
+            None,
+            lambda id: _label(handed_in[id]),
+            placeholder=f"Choose one of {len(handed_in)}" if handed_in else "Nothing yet",
+            key="handed-in",
+        )
+        st.button("Look for more", icon=":material/refresh:")
+    if not chosen:
+        st.caption("Students choose “Hand in” under an answer. You see no other conversation.")
+        return
+    conversation = state.runner().open(handed_in[chosen].owner, handed_in[chosen].conversation)
+    state.runner().refresh(conversation)
+    if turn := next((turn for turn in conversation.turns if turn.id == chosen), None):
+        draw_replay(turn, conversation.before(turn), f"handed-in-{turn.id}")
+
+
+def draw_controls() -> None:
+    runner = state.runner()
+    paused = runner.ledger.paused
+    with st.container(horizontal=True):
+        if st.button(
+            "Resume the class" if paused else "Pause the class",
+            icon=f":material/{'play_arrow' if paused else 'pause'}:",
+            type="primary" if paused else "secondary",
+            key="resume" if paused else "pause",
+        ):
+            runner.ledger.pause(not paused)
+            st.rerun()
+        if st.button("Refill all budgets", icon=":material/refresh:", key="refill"):
+            runner.ledger.refill()
+            st.toast("Everyone has a full budget again.")
+        with st.popover("Delete the class’s data", icon=":material/delete:"):
+            st.caption(
+                "Every conversation, file and hand-in of this class, yours too, and the record of "
+                "who used what. They cannot be brought back."
+            )
+            if st.button("Delete for good", key="delete-class"):
+                runner.delete_class()
+                st.toast("The class’s data is deleted.")
+    if paused:
+        st.info("The class is paused: students can read, but not ask.", icon=":material/pause:")
+
+
+def _draw_students(students: Sequence[Student], budget: int) -> None:
+    rows = [
+        (
+            nickname(student.owner),
+            "asking now" if student.running else _ago(student.seen),
+            str(student.turns),
+            f"{student.tokens:,} ({student.tokens / budget:.0%})",
+        )
+        for student in students
+    ]
+    _draw_table(("Who", "Last seen", "Questions", "Tokens (of their budget)"), rows)
+
+
+def _draw_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """As HTML, because st.table would load pandas and read its cells as Markdown."""
+
+    def line(cells: Sequence[str], tag: str) -> Markup:
+        cell = Markup('<{0} style="text-align: left; padding: 0.2rem 1rem 0.2rem 0">{1}</{0}>')
+        return Markup("<tr>{}</tr>").format(Markup().join(cell.format(tag, c) for c in cells))
+
+    lines = Markup().join([line(headings, "th"), *(line(row, "td") for row in rows)])
+    safe.html(Markup('<table style="width: 100%">{}</table>').format(lines))
+
+
+def _label(hand_in: HandIn) -> str:
+    who = nickname(hand_in.owner)
+    return f"{f'{hand_in.name} ({who})' if hand_in.name else who}: {hand_in.question}"
+
+
+def _ago(at: float) -> str:
+    minutes = int(time.time() - at) // 60
+    if minutes < 1:
+        return "just now"
+    return f"{minutes} min ago" if minutes < 120 else f"{minutes // 60} h ago"
