@@ -135,3 +135,14 @@ def test_evidence_keeps_both_halves_of_a_question_and_drops_the_rest():
     notes = evidence.from_search("How much higher is Senn than Orm?", sources, None)
     assert "2305" in notes and "1820" in notes and len(notes) < 300
     assert evidence.from_search("Who is Ida?", sources, lambda question, passage: -5) == ""
+
+
+def test_a_sum_done_in_the_head_is_sent_to_the_calculator():
+    agent = scripted(
+        {"action": "search"},
+        "There and back is 768,800 km.",
+        {"facts": "384,400 km", "calculate": "384400 * 2"},
+        {"answer": "There and back is 768,800 km."},
+    )
+    turn = agent.ask("How far is it to the Moon and back?")
+    assert tools_of(turn) == ["search_web", "calculate"] and turn.draft

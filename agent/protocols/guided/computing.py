@@ -26,10 +26,8 @@ def is_story(question: str) -> bool:
 
 
 def has_new_number(draft: str, question: str, notes: str) -> bool:
-    """Only for a question that asks for an amount: a wrong date is not put right by a sum."""
     known = schemas.numbers(f"{question}\n{notes}")
-    new = set(schemas.numbers(without_citations(draft))) - set(known)
-    return bool(new and known) and not re.search(r"\b(?:when|year|date|who)\b", question, re.I)
+    return not set(schemas.numbers(without_citations(draft))) <= set(known)
 
 
 def work_out(view: View, question: str) -> Prompt:

@@ -36,6 +36,12 @@ def may_be_follow_up(view: View) -> bool:
     return length <= 3 or (length <= 20 and bool(_POINTS_BACK.search(message)))
 
 
+def may_want_an_amount(question: str) -> bool:
+    """A name, a place, a date or a yes is not put right by arithmetic."""
+    opening = r"(?:who|whose|which|where|when|why|are|was|were|did|(?:in )?what year)\b"
+    return not re.match(opening, question, re.IGNORECASE) or "how" in words(question)
+
+
 def restate(view: View) -> Prompt:
     last = next(turn for turn in reversed(view.history) if turn.answer)
     earlier = prompts.shortened(Standing(last).question, 400)
@@ -62,7 +68,8 @@ def plan(view: View, question: str) -> Prompt:
     fresh = calls["read"] and (view.turn.started.attachments or typed_urls(question))
     actions = ["read"] if fresh else [action for action in calls if calls[action]]
     if any(name in names for name in COMPUTERS):
-        actions += [f"{action} and calculate" for action in actions]
+        if may_want_an_amount(question):
+            actions += [f"{action} and calculate" for action in actions]
         actions += ["calculate"] if not fresh and _A_NUMBER.search(question) else []
     actions += [tool["name"] for tool in own] + ([] if fresh else ["chat"])
 

@@ -65,12 +65,7 @@ def _next_step(view: View, standing: Standing) -> Prompt | None:
         asked = standing.replies(Ask.SEARCH_AGAIN)
         return None if asked else planning.search_again(view, question)
 
-    # A number that is not in the notes usually means that the model did a sum in its head.
-    summed = (
-        notes and view.turn.draft and computing.has_new_number(view.turn.draft, question, notes)
-    )
-    wants_sum = action == "calculate" or (notes and action.endswith(" and calculate")) or summed
-    if wants_sum and any(tool["name"] in COMPUTERS for tool in view.tools):
+    if _wants_a_calculation(view, question, action, notes):
         steps = standing.steps(*COMPUTERS)
         if any(step.ok for step in steps) or len(standing.replies(Ask.COMPUTE)) > len(steps):
             return None
@@ -85,6 +80,18 @@ def _next_step(view: View, standing: Standing) -> Prompt | None:
         if tool["name"] == action and len(steps) < TRIES and not any(step.ok for step in steps):
             return planning.fill_arguments(view, question, tool, _retry(view.turn, steps))
     return None
+
+
+def _wants_a_calculation(view: View, question: str, action: str, notes: str) -> bool:
+    if action == "calculate":
+        return True
+    if not schemas.numbers(notes) or not any(tool["name"] in COMPUTERS for tool in view.tools):
+        return False
+    # A draft with a number that is not in the notes: the model did a sum in its head.
+    summed = view.turn.draft and computing.has_new_number(view.turn.draft, question, notes)
+    return action.endswith(" and calculate") or bool(
+        summed and planning.may_want_an_amount(question)
+    )
 
 
 def _answer(view: View, standing: Standing) -> Prompt:
