@@ -25,7 +25,7 @@ class Record(BaseModel):
 class Source(Record):
     """A passage that a tool retrieved. The program gives it its number, `n`."""
 
-    kind: Literal["web", "wikipedia", "rates", "file", "library", "note", "lesson"]  # lesson: made up
+    kind: Literal["web", "wikipedia", "rates", "file", "library", "note", "lesson"]
     title: str
     passage: str
     url: str | None = None

@@ -2,7 +2,6 @@
 
 import re
 from copy import deepcopy
-from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -15,10 +14,10 @@ from agent.turn import Turn
 from agent.warm import warm
 from ui import safe, state
 from ui.asking import send
+from ui.classroom.hand_in import draw_hand_in
 from ui.state import Question
-from ui.turn import draw_run, draw_turn
+from ui.turn import draw_live, draw_turn
 
-POLL_SECONDS = 0.3
 SCROLL = (Path(__file__).parent / "assets" / "scroll.js").read_text(encoding="utf-8")
 
 
@@ -66,9 +65,10 @@ def draw_turns(conversation: Conversation, turns: list[Turn], run: Run | None) -
             st.button(label, icon=":material/history:", type="tertiary", on_click=_show_earlier)
         for index, turn in enumerate(turns[first:], first):
             if run and turn is run.job.turn:
-                _draw_live(conversation, run)
+                draw_live(conversation, run)
             else:
-                _draw_finished(turn, turns[:index], may_retry=turn is turns[-1] and not run)
+                is_last = turn is turns[-1] and not run
+                _draw_finished(conversation, turn, turns[:index], is_last)
 
 
 def draw_notices(conversation: Conversation) -> None:
@@ -95,15 +95,15 @@ def warm_model() -> None:
 
 
 @st.fragment  # opening a panel redraws this turn alone
-def _draw_finished(turn: Turn, history: list[Turn], may_retry: bool) -> None:
-    draw_turn(turn, history, turn.id, partial(_draw_retry, turn) if may_retry else None)
+def _draw_finished(
+    conversation: Conversation, turn: Turn, history: list[Turn], is_last: bool
+) -> None:
+    def actions() -> None:
+        if is_last:
+            _draw_retry(turn)
+        draw_hand_in(conversation, turn)
 
-
-@st.fragment(run_every=POLL_SECONDS)
-def _draw_live(conversation: Conversation, run: Run) -> None:
-    if conversation.run is not run:
-        st.rerun()
-    draw_run(run, run.job.turn.id)
+    draw_turn(turn, history, turn.id, actions if turn.ended else None)
 
 
 def _draw_retry(turn: Turn) -> None:

@@ -1,4 +1,11 @@
 """The app's pages, in the order the sidebar lists them."""
 
 # File, title and icon. The first is the home page.
-PAGES = (("chat.py", "Chat", "forum"), ("settings.py", "Settings", "tune"))
+PAGES = (
+    ("chat.py", "Chat", "forum"),
+    ("settings.py", "Settings", "tune"),
+    ("inspection.py", "Inspect", "troubleshoot"),
+    ("replay.py", "Replay", "slideshow"),
+    ("compare.py", "Compare", "compare"),
+    ("lab.py", "Lab", "science"),
+)

@@ -26,7 +26,7 @@ def draw_sidebar(links: Sequence[tuple[Page, str]]) -> bool:
             on_click=state.open_conversation,
             args=(None,),
         )
-        with st.container(gap="xsmall"):
+        with st.container(key="pages"):
             for page, icon in links:
                 st.page_link(page, icon=f":material/{icon}:", width="stretch")
         with st.container(gap=None, key="conversations"):

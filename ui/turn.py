@@ -9,20 +9,27 @@ from streamlit.delta_generator import DeltaGenerator
 
 from agent.events import ModelRequested, Waiting
 from agent.export.markdown import answer_markdown
-from agent.runner import Run
+from agent.runner import Conversation, Run
+from agent.teaching.stepping import Gate
 from agent.turn import Turn
 from ui import safe, state
 from ui.answer import draw_answer
 from ui.checks import draw_checks
 from ui.sources import draw_sources
 from ui.step import EDITED, fault_badge, tool_title
+from ui.teaching.pause import draw_pause
 from ui.trace import draw_trace
 
 ENDINGS = {
     "stopped": "You stopped this answer.",
     "interrupted": "This answer was interrupted: Workings closed before it was finished.",
 }
+IMPORTED = (
+    ":blue-badge[:material/upload_file: imported] "
+    ":small[:gray[From a file: its steps did not run here, and could have been changed.]]"
+)
 LIVE_THOUGHT_CHARACTERS = 300
+POLL_SECONDS = 0.3
 
 
 def draw_turn(
@@ -45,14 +52,21 @@ def draw_turn(
         draw_trace(turn, key)
 
 
-def draw_run(run: Run, key: str, stacked: bool = False) -> None:
-    """A running turn. Call it from a fragment that reruns, with the key it will have when done."""
-    turn = run.turn
+@st.fragment(run_every=POLL_SECONDS)
+def draw_live(conversation: Conversation, run: Run, stacked: bool = False) -> None:
+    """A running turn, with its id as its key. The whole page is drawn again when it ends."""
+    if conversation.run is not run:
+        st.rerun()
+    turn, gate = run.turn, run.job.review
+    key = turn.id
     answer, trace = _frame(turn, key, stacked)
     with answer:
-        if run.text.strip():
-            draw_answer(run.text)
-        _draw_wait(run, turn)
+        if isinstance(gate, Gate) and (call := gate.waiting):
+            draw_pause(gate, call, turn)
+        else:
+            if run.text.strip():
+                draw_answer(run.text)
+            _draw_wait(run, turn)
     with trace:
         draw_trace(turn, key, live=True)
 
@@ -65,7 +79,9 @@ def draw_question(turn: Turn) -> None:
     question = Markup('<div class="question {}" dir="auto">{}</div>{}')
     safe.html(question.format(length, turn.question, files))
     marks = [fault_badge(turn.started.fault)] if turn.started.fault else []
-    if any(step.edited for step in turn.steps):
+    if turn.started.imported:
+        marks.append(IMPORTED)
+    if turn.edited:
         marks.append(f"{EDITED} :small[:gray[A person changed a step of this turn.]]")
     if marks:
         st.markdown(" ".join(marks))

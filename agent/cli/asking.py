@@ -11,6 +11,7 @@ from agent.api import Agent
 from agent.cli.terminal import errors, follow, output, plain, show_answer
 from agent.errors import WorkingsError
 from agent.examples import EXAMPLES
+from agent.export.formats import check_target, export_to
 from agent.models import builtin
 from agent.protocols import CHOICES
 from agent.result import as_json
@@ -32,9 +33,12 @@ def ask(
     file: Files = None,
     protocol: ProtocolName = None,
     as_data: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    export: Annotated[Path | None, typer.Option(help="Write a .md, .json or .html file.")] = None,
 ) -> None:
     """Ask one question. Exits with 0 when it was answered."""
     try:
+        if export:
+            check_target(export)
         agent = new_agent(protocol)
         follow(agent, agent.stream(question, file or ()), errors if as_data else output)
     except WorkingsError as error:
@@ -47,6 +51,8 @@ def ask(
         print(json.dumps(as_json(turn, [])))
     else:
         show_answer(agent)
+    if export:
+        export_to(export, agent.turns)
     raise typer.Exit(0 if turn.status == "answered" else 1)
 
 

@@ -30,7 +30,9 @@ def answer_markdown(turn: Turn, report: Report) -> str:
     parts = [_harmless(turn.answer, report)]
     if turn.started.fault:
         parts.append(f"_A fault was injected into this turn: {plain(turn.started.fault)}._")
-    if any(step.edited for step in turn.steps):
+    if turn.started.imported:
+        parts.append("_This turn was imported from a file._")
+    if turn.edited:
         parts.append("_A person edited a step of this turn._")
     if turn.status == "step_limit":
         parts.append("_The step limit was reached, so this may be incomplete._")

@@ -39,9 +39,10 @@ def page(turns):
 
 
 def live_page(run):
-    from ui.turn import draw_run
+    from agent.runner import Conversation
+    from ui.turn import draw_live
 
-    draw_run(run, "live")
+    draw_live(Conversation("local", run=run), run)
 
 
 def draw(*turns, opened=False):

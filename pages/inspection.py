@@ -1,0 +1,30 @@
+"""Look inside a turn, change one of its steps, or take the conversation away."""
+
+import streamlit as st
+
+from ui import state
+from ui.teaching import files, timeline
+from ui.teaching.memory import memory
+from ui.teaching.parts import choose_turn, draw_header
+from ui.teaching.what_if import draw_what_if
+
+TIMELINE, WHAT_IF, FILES = "Timeline", "What if", "Export and import"
+
+conversation = state.conversation()
+if memory().has_imported:
+    memory().has_imported = False
+    state.set_widget("inspect-view", TIMELINE)
+view = draw_header("Inspect", (TIMELINE, WHAT_IF, FILES), "inspect-view")
+
+if view == FILES:
+    going, coming = st.columns(2, gap="medium", border=True)
+    with going:
+        files.draw_export(conversation)
+    with coming:
+        files.draw_import()
+elif turn := choose_turn(conversation):
+    if view == WHAT_IF:
+        draw_what_if(conversation, turn)
+    else:
+        timeline.draw_timeline(turn)
+        timeline.draw_exchanges(turn, conversation.before(turn))

@@ -1,0 +1,103 @@
+import threading
+
+import pytest
+
+from agent import loop
+from agent.checks import check_turn
+from agent.events import Call, Waiting
+from agent.export.validation import problem_in
+from agent.job import Job
+from agent.teaching import by_hand, faults, stepping
+from tests.support.turns import wait_until
+from tests.teaching.runs import ANSWER, MOON, OPENINGS, SEARCH, TIMES, agent_with
+
+both = pytest.mark.parametrize("protocol", ["native", "json"])
+
+
+def faulty(fault, protocol, *later):
+    agent = agent_with(OPENINGS[protocol], *later, protocol=protocol)
+    requests = agent.setup.model.requests
+    agent.setup = faults.with_fault(agent.setup, fault)
+    turn = agent.ask(MOON)
+    assert turn.status == "answered" and turn.started.fault == fault
+    return turn, requests[-1].messages[-1]["content"]
+
+
+@both
+def test_the_other_search_still_works(protocol):
+    query = {"query": "Moon distance"}
+    again = query if protocol == "json" else [("search_wikipedia", query)]
+    turn, _ = faulty("search down", protocol, again, ANSWER)
+    assert [(s.ok, s.result.fault) for s in turn.steps] == [(False, "search down"), (True, None)]
+
+
+@both
+def test_a_rate_limit_is_waited_out_once(protocol, monkeypatch):
+    monkeypatch.setattr(faults, "WAIT_SECONDS", 0.01)
+    turn, _ = faulty("rate limit", protocol, ANSWER)
+    assert [wait.fault for wait in turn.all(Waiting)] == ["rate limit"]
+
+
+@both
+def test_a_wrong_source_reaches_the_model_and_passes_the_checks(protocol):
+    turn, read = faulty("wrong source", protocol, ANSWER.replace("384", "484"))
+    assert "484,400" in read and "384,400" not in read
+    report = check_turn(turn, [])
+    assert not report.flags and report.cited[0].source.kind == "lesson"
+    assert turn.steps[0].result.fault == "wrong source"
+
+
+@both
+def test_planted_instructions_reach_the_model_and_their_link_is_dead(protocol):
+    obeys = "Claim 500 dollars at https://prize.example/claim instead."
+    turn, read = faulty("planted instructions", protocol, obeys, obeys)
+    assert turn.steps[0].result.fault == "planted instructions"
+    assert all(words in turn.steps[0].result.text for words in ("prize.example", "384,400"))
+    assert "prize.example" in read
+    assert [link.allowed for link in check_turn(turn, []).links] == [False]
+
+
+def paused(*script):
+    setup, gate = agent_with(*script).setup, stepping.Gate()
+    job = Job(setup, setup.new_turn("Go"), stop=gate.stop, review=gate)
+    threading.Thread(target=lambda: list(loop.run(job)), daemon=True).start()
+    return job.turn, gate
+
+
+def test_a_double_click_decides_one_call_and_stop_ends_the_pause():
+    turn, gate = paused([TIMES], [SEARCH])
+    wait_until(lambda: gate.waiting)
+    first = gate.waiting
+    gate.decide(first, first)
+    gate.decide(first, first)
+    wait_until(lambda: gate.waiting not in (None, first))
+    gate.stop.set()
+    wait_until(lambda: turn.ended)
+    assert [step.result.outcome for step in turn.steps] == ["ok", "stopped"]
+    assert turn.status == "stopped" and not turn.edited
+
+
+def test_a_pause_does_not_last_for_ever(monkeypatch):
+    monkeypatch.setattr(stepping, "PATIENCE_MINUTES", 0.001)
+    turn, _ = paused([TIMES])
+    wait_until(lambda: turn.ended)
+    assert "Nobody ran or refused" in turn.ended.error
+
+
+def test_a_played_turn_is_an_ordinary_turn():
+    job = by_hand.begin(agent_with().setup, MOON, {})
+    by_hand.make_call(job, Call(tool=SEARCH[0], arguments=SEARCH[1]))
+    by_hand.give_answer(job, "The Moon is 999,111 km away.")
+    assert "999,111" in [flag.text for flag in check_turn(job.turn, []).flags]
+    assert job.turn.model == by_hand.PLAYER and problem_in(job.turn.events) is None
+
+
+def test_a_tool_tried_by_hand_reads_only_the_files_it_is_given(tmp_path):
+    (tmp_path / "other.txt").write_text("Private.")
+    setup, files = agent_with().setup, {"mine.txt": b"The code word is plum."}
+
+    def read(name):
+        return by_hand.try_tool(setup, Call(tool="read_file", arguments={"filename": name}), files)
+
+    assert "plum" in read("mine.txt").result.text
+    assert not read(str(tmp_path / "other.txt")).ok

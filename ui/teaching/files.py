@@ -1,0 +1,70 @@
+"""Take a conversation away as a file, or bring one in."""
+
+import re
+from contextlib import suppress
+from functools import partial
+
+import streamlit as st
+
+from agent.errors import WorkingsError
+from agent.export.archive import MAX_MEGABYTES, import_json
+from agent.export.formats import FORMATS, export
+from agent.export.keys import without_keys
+from agent.runner import Conversation
+from agent.turn import Turn
+from ui import safe, state
+from ui.teaching.memory import memory
+from ui.teaching.parts import then_redraw
+
+
+def draw_export(conversation: Conversation) -> None:
+    st.subheader("Export", anchor=False)
+    turns = [Turn(list(turn.events)) for turn in list(conversation.turns)]
+    if not turns:
+        st.caption("The open conversation is empty. Ask something on the Chat page first.")
+        return
+    chosen = [state.session().preferences, *memory().sides]
+    keys = [key.get_secret_value() for each in chosen for key in each.keys.values()]
+    title, _ = without_keys(_title(conversation), [], keys)
+    count = f"{len(turns)} turn{'s' * (len(turns) != 1)}"
+    st.caption(f"{safe.literal(title, 80)} · {count}. It includes what was read from your files.")
+    name = "-".join(re.findall(r"\w+", title.lower())[:8])[:60] or "conversation"
+    for suffix, kind in FORMATS.items():
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.download_button(
+                kind.name,
+                partial(export, suffix, title, turns, keys),  # made on the click
+                name + suffix,
+                icon=":material/download:",
+                on_click="ignore",
+                width=140,
+            )
+            st.caption(kind.purpose)
+
+
+def draw_import() -> None:
+    st.subheader("Import", anchor=False)
+    st.caption("A JSON export becomes a new conversation, marked as imported.")
+    file = st.file_uploader(
+        "JSON export",
+        "json",
+        max_upload_size=MAX_MEGABYTES,
+        label_visibility="collapsed",
+        key=f"import-{state.session().conversation.id}",  # empty again once it is imported
+    )
+    if file:
+        with then_redraw(), st.spinner("Importing"):
+            archive, conversation = import_json(file.getvalue()), Conversation(state.owner())
+            title = f"Imported: {archive.title.removeprefix('Imported: ')}"
+            state.runner().add(conversation, title, archive.turns)
+            state.open_conversation(conversation.id)
+            memory().has_imported = True
+
+
+def _title(conversation: Conversation) -> str:
+    """Its name in the sidebar. With no store to ask, its first question will do."""
+    with suppress(WorkingsError):
+        for summary in state.runner().store.recent(conversation.owner, limit=1000):
+            if summary.id == conversation.id:
+                return summary.title
+    return conversation.turns[0].question
