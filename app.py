@@ -8,6 +8,7 @@ from threading import Thread
 import streamlit as st
 from starlette.middleware import Middleware
 
+from agent.classroom.tidy import keep_tidy
 from ui.classroom.gate import Gate, admitted
 from ui.classroom.site import announce
 from ui.headers import OwnHostOnly
@@ -25,6 +26,7 @@ async def load_early(_app: st.App) -> AsyncIterator[None]:
     """Our code loads while the browser loads its own, so the first page does not wait for both."""
     announce()
     Thread(target=import_module, args=("ui.main",), daemon=True).start()
+    Thread(target=keep_tidy, daemon=True).start()
     yield
 
 

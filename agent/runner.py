@@ -105,6 +105,12 @@ class Runner:
             except WorkingsError:
                 logging.info("The store is out of reach, so the conversation stays as it is")
 
+    @property
+    def busy(self) -> int:
+        """How many turns this process is running."""
+        with self._lock:
+            return sum(bool(conversation.run) for conversation in self._open.values())
+
     def files(self, conversation: Conversation) -> dict[str, bytes]:
         with conversation.lock:
             return (

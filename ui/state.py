@@ -23,6 +23,8 @@ QUESTION_BOX = "question"  # the key of the chat box
 URL_PARAMETER = "chat"
 TURNS_AT_A_TIME = 8
 CONVERSATIONS_AT_A_TIME = 15
+QUICKEST_POLL_SECONDS = 0.3
+POLLS_A_SECOND = 30  # for all pages together
 
 # Each visitor's preferences, for their next tab or reload, while this process runs.
 _remembered: LRUCache[tuple[Path, str], Preferences] = LRUCache(2000)
@@ -92,6 +94,11 @@ def setup() -> Setup:
 
 def runner() -> Runner:
     return _runner(session().settings)
+
+
+def poll_seconds() -> float:
+    """How often to redraw a running turn. Redrawing is most of a class's load, so it is shared."""
+    return max(QUICKEST_POLL_SECONDS, runner().busy / POLLS_A_SECOND)
 
 
 def roster() -> Roster:

@@ -42,7 +42,8 @@ class Door:
         guess = parse_qs(body.decode(errors="replace")).get("code", [""])[0]
         guesser = cookies.browser_id(request) or "no cookie"
         try:
-            await asyncio.sleep(self.guesses.book(guesser))
+            if wait := self.guesses.book(guesser):
+                await asyncio.sleep(wait)
         except WorkingsError as error:
             return self._form(429, str(error))
         if self.guesses.is_right(guesser, guess):
