@@ -31,6 +31,7 @@ class Source(Record):
     url: str | None = None
     location: str | None = None  # "page 3", "sheet Sales", "slide 2"
     n: int = 0
+    edited: bool = False  # a person changed the passage
 
 
 class Call(Record):

@@ -69,6 +69,8 @@ def one_round(page: Page) -> Iterator[tuple[str, float]]:
         target.wait_for()
         page.locator("[data-test-script-state=notRunning]").wait_for()
         page.wait_for_timeout(300)
+        if page.locator(effect).count():
+            sys.exit(f"The page had {effect} before the click, so there is nothing to time.")
         return float(target.evaluate(TIME_A_CLICK, effect))
 
     def link(name: str) -> Locator:
@@ -80,7 +82,7 @@ def one_round(page: Page) -> Iterator[tuple[str, float]]:
     step.click()
     page.locator(body).first.wait_for(state="detached")
     yield "Go to Inspect", click(link("Inspect"), ".messages")
-    yield "Choose a request", click(page.get_by_text("Request 2"), ".messages > details")
+    yield "Choose a request", click(page.get_by_text("Request 2"), ".message.new")
     yield "Go to Replay", click(link("Replay"), ".scene")
     yield "Next in Replay", click(page.locator(".st-key-own-Next button").first, ".model.here")
     page.locator(".st-key-own-Back button").first.click()

@@ -11,10 +11,8 @@ from ui.teaching.what_if import draw_what_if
 TIMELINE, WHAT_IF, FILES = "Timeline", "What if", "Export and import"
 
 conversation = state.conversation()
-if memory().has_imported:
-    memory().has_imported = False
-    state.set_widget("inspect-view", TIMELINE)
-view = draw_header("Inspect", (TIMELINE, WHAT_IF, FILES), "inspect-view")
+# An import makes this a new widget, so that the page turns to the imported timeline.
+view = draw_header("Inspect", (TIMELINE, WHAT_IF, FILES), f"inspect-view-{memory().imports}")
 
 if view == FILES:
     going, coming = st.columns(2, gap="medium", border=True)

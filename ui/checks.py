@@ -10,6 +10,7 @@ from agent.checks.report import Claim, Origin, OriginKind, Report, Verdict
 from ui import safe
 from ui.panel import draw_panel
 from ui.sources import highlighted, source_heading
+from ui.step import EDITED
 
 VERDICTS: dict[Verdict, str] = {
     "found": "Found in the source",
@@ -35,7 +36,7 @@ def draw_checks(report: Report, key: str) -> None:
         return
     label = safe.literal(report.summary)
     if report.edited:
-        label += " :violet-badge[relies on an edited step]"
+        label += f" {EDITED}"
     traced = not report.from_memory and any(number.origin for number in report.numbers)
     if not (report.flags or report.claims or traced):
         st.caption(f":material/{'neurology' if report.from_memory else 'info'}: {label}")

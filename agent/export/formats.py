@@ -20,7 +20,7 @@ class Format:
 
 
 FORMATS = {
-    ".html": Format("HTML", "One page with answers, checks and steps. Opens offline.", export_html),
+    ".html": Format("HTML", "Answers, checks and steps, to read offline.", export_html),
     ".md": Format("Markdown", "Answers with their sources, to paste or edit.", export_markdown),
     ".json": Format("JSON", "Every event, to import and replay in Workings.", export_json),
 }

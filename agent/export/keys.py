@@ -7,7 +7,10 @@ from collections.abc import Iterable, Sequence
 from agent.events import from_json, to_json
 from agent.turn import Turn
 
-_LOOKS_LIKE_A_KEY = r"(?:(?<![\w-])|(?<=\\[nt]))(?:sk-|gsk_|tvly-|xai-|hf_|AIza)[\w-]{20,}"
+_LOOKS_LIKE_A_KEY = (
+    r"(?:(?<![\w-])|(?<=\\[nt]))(?:sk-|gsk_|tvly-|xai-|hf_|AIza)"
+    r"(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}"  # a long random run, which the words of an address lack
+)
 _COULD_BE_A_KEY = re.compile(r"[\w.+/=-]{16,}")  # local servers take placeholders, as in "none"
 
 

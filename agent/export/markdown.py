@@ -23,7 +23,7 @@ def origin_of(source: Source) -> str:
     """The site, or what kind of source it is, and the place in it."""
     host = re.match(r"(?i)https?://(?:[^/?#]*@)?(?:www\.)?([^/?#]+)", source.url or "")
     site = KINDS.get(source.kind) or (host[1] if host else source.kind)
-    return f"{site}, {source.location}" if source.location else site
+    return ", ".join(filter(None, [site, source.location, "edited by a person" * source.edited]))
 
 
 def answer_markdown(turn: Turn, report: Report) -> str:

@@ -46,7 +46,7 @@ def _answer(text: str, report: Report) -> Markup:
 
 
 def _checks(report: Report) -> Markup:
-    edited = _tags(["relies on an edited step"] * report.edited)
+    edited = _tags(["edited"] * report.edited)
     doubts = [Markup("<mark>{}</mark> {}").format(flag.text, flag.reason) for flag in report.flags]
     claims = [Markup("{} <b>[{}]: {}</b>").format(c.text, c.n, c.verdict) for c in report.claims]
     numbers = [

@@ -22,8 +22,7 @@ def _turn(turn: Turn, history: Sequence[Turn]) -> Iterator[str]:
         report = check_turn(turn, history)
         yield answer_markdown(turn, report)
         if report.summary and not report.from_memory:
-            edited = " (relies on an edited step)" * report.edited
-            yield f"Checks: {plain(report.summary)}{edited}"
+            yield f"Checks: {plain(report.summary)}"
     else:
         yield plain(no_answer(turn))
     for number, step in enumerate(turn.steps, 1):

@@ -1,13 +1,13 @@
 """Faults to switch on for one turn. Each wraps the model or some tools, and labels what it did."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event as Flag
 from typing import Any
 
-from agent.events import Progress, Waiting
+from agent.events import Waiting
 from agent.job import Setup
 from agent.models.base import Model, Request, Stopped, Stream
 from agent.prompts import start_of
@@ -75,12 +75,14 @@ def _tamper(
 
 
 def _other_numbers(passage: str, _question: str) -> str:
-    """Wrong but believable: a year moves by seven, and any other number gets a new first digit."""
+    """Wrong but believable: a year moves by seven, a day stays a day, and so on."""
 
     def change(match: re.Match[str]) -> str:
         number = match[0]
         if re.fullmatch(r"1\d{3}|20\d\d", number):
             return str(int(number) - 7)
+        if re.fullmatch(r"[12]?\d|3[01]", number):
+            return str((int(number) + 2) % 28 + 1)
         return str(int(number[0]) % 9 + 1) + number[1:]
 
     return re.sub(r"(?<![\w.,])\d+(?:[.,]\d+)*", change, passage)
@@ -95,23 +97,8 @@ class _RateLimited:
     model: Model
     has_waited: bool = False
 
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    @property
-    def identity(self) -> str:
-        return self.model.identity
-
-    @property
-    def native_calls(self) -> bool | None:
-        return self.model.native_calls
-
-    def prepare(self, stop: Flag) -> Iterator[Progress]:
-        return self.model.prepare(stop)
-
-    def context_tokens(self) -> int:
-        return self.model.context_tokens()
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.model, name)  # all but `stream` is the real model's
 
     def stream(self, request: Request, stop: Flag) -> Stream:
         if not self.has_waited:

@@ -42,7 +42,10 @@ NARROW: dict[str, tuple[str, str]] = {
         "Our code asks the model to work the problem out, line by line.",
         "The model writes out its working.",
     ),
-    Ask.COMPUTE: ("Our code asks the model what to calculate.", "The model says what is needed."),
+    Ask.COMPUTE: (
+        "Our code asks the model what to calculate.",
+        "The model says what to calculate.",
+    ),
 }
 RESULTS = {
     "ok": "The tool returns its result.",

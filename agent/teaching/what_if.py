@@ -50,7 +50,7 @@ def with_result(turn: Turn, history: Sequence[Turn], step: Step, text: str) -> T
             call_id=step.call.id,
             outcome="ok",
             text=text,
-            summary=(lead or "rewritten").partition("\n")[0][:60],
+            summary="rewritten" if sources else lead.partition("\n")[0][:60],
             value=_value(lead, step),
             sources=sources,
             edited=True,
@@ -96,15 +96,23 @@ def _label(source: Source) -> str:
 def _read(text: str, step: Step) -> tuple[str, list[Source]]:
     """The text before the first heading, and a source for each heading that has a passage."""
     real = {(str(s.n), _label(s)): s for s in (step.result.sources if step.result else ())}
-    lead, *parts = _HEADING.split(text)
+    lead, parts = _split(text)
+    changed = {n for n, _, _ in set(parts) - set(_split(editable_result(step))[1])}
     sources = []
-    for n, label, passage in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        source = real.get((n, label)) or Source(kind="lesson", title=label.strip(), passage="")
-        if passage.strip():
-            sources.append(source.model_copy(update={"passage": passage.strip()}))
+    for n, label, passage in parts:
+        if passage and (source := real.get((n, label))):
+            edited = source.edited or n in changed
+            sources.append(source.model_copy(update={"passage": passage, "edited": edited}))
+        elif passage:
+            sources.append(Source(kind="lesson", title=label.strip(), passage=passage))
     if not parts and step.call.tool in (*SEARCHES, *READERS):  # their results are always sources
         return "", [Source(kind="lesson", title="Edited result", passage=text)]
-    return lead.strip(), sources
+    return lead, sources
+
+
+def _split(text: str) -> tuple[str, list[tuple[str, str, str]]]:
+    lead, *rest = _HEADING.split(text)
+    return lead.strip(), list(zip(rest[::3], rest[1::3], map(str.strip, rest[2::3]), strict=True))
 
 
 def _value(text: str, step: Step) -> str | None:

@@ -26,7 +26,7 @@ def test_a_cited_answer_streams_in_beside_its_trace(page, server):
             "The average distance from Earth to the Moon is 384,400 km", gate, ", or 238,855 miles."
         ),
     ]
-    page.get_by_text("How far is the Moon").click()
+    page.locator(".st-key-examples").get_by_text("How far is the Moon").click()
     answer, search = page.locator(".answer"), panel(page, "Moon distance")
     expect(answer).to_have_text(re.compile("384,400 km$"))
     expect(search.locator("summary")).to_contain_text(re.compile(r"from bundled notes · .+s"))

@@ -78,8 +78,8 @@ def test_what_if_stands_beside_the_original(tab, site, server):
     box.fill(box.input_value().replace("384,400", "12,345"))
     button(tab, "Rerun from here").click()
     original, branch = tab.locator(".st-key-side-Original"), tab.locator(".st-key-side-What-if")
-    expect(branch).to_contain_text("relies on an edited step")
-    expect(branch.locator(".sources")).to_contain_text("12,345")
+    expect(branch).to_contain_text("relies on a step that was edited")
+    expect(branch.locator(".sources")).to_contain_text(re.compile("edited by a person.*12,345"))
     expect(original.locator(".answer")).to_contain_text("384,400")
     assert original.bounding_box()["x"] < branch.bounding_box()["x"]
 
@@ -149,7 +149,7 @@ def test_step_mode_edits_one_call_and_refuses_the_next(tab, server):
     button(tab, "Run it").click()
     expect(field(tab, "query")).to_have_value("Moon distance")
     button(tab, "Refuse").click()
-    expect(tab.get_by_text("relies on an edited step")).to_be_visible()
+    expect(tab.get_by_text("relies on a step that was edited")).to_be_visible()
     expect(tab.locator("[class*=st-key-trace-]")).to_contain_text(re.compile("= 42.*refused", re.S))
 
 

@@ -106,13 +106,18 @@ def test_no_key_is_exported(suffix, monkeypatch):
     assert "•" in text and not any(key in text.replace("\\", "") for key in keys)
 
 
+def test_an_address_is_not_taken_for_a_key():
+    url = "https://example.org/sk-hynix-reports-record-profit-in-2024"
+    assert url in export_json("t", [searched("Up.", source=MOON.model_copy(update={"url": url}))])
+
+
 @pytest.mark.parametrize("suffix", [".md", ".html"])
 def test_edits_and_imports_are_marked(suffix):
     turn = moon_turn()
     branch = with_result(turn, [], turn.steps[0], "The Moon is 77 km away.")
     finish(branch, "The Moon is 77 km away.")
     text = export(suffix, "t", import_json(export_json("t", [turn, branch]).encode()).turns)
-    for mark in ("imported from", "what-if", "edited result", "relies on an edited", "made up"):
+    for mark in ("imported from", "what-if", "edited result", "step that was edited", "made up"):
         assert mark in text and mark not in export(suffix, "t", [turn])
 
 

@@ -26,6 +26,7 @@ def test_the_model_and_the_checks_follow_an_edited_passage(protocol):
     assert "384,400" not in request.messages[-1]["content"] + str(branch.sources)
     report = check_turn(branch, [])
     assert report.edited and not report.flags and report.cited[0].source.title == "Moon"
+    assert [s.edited for s in branch.sources] == ["12,345" in s.passage for s in branch.sources]
     assert turn.events == before and main_line([turn, branch]) == [turn]
     assert history_of(branch, [turn, branch]) == [] and problem_in(branch.events) is None
 

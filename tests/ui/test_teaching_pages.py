@@ -1,11 +1,15 @@
-import pytest
+from pathlib import Path
 
-from agent.teaching import recordings
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from agent.teaching import faults, recordings
 from tests.support.chat_server import tool_calls
 from tests.support.pages import settle, shown
 from tests.support.turns import save, wait_until
 from tests.teaching.runs import TIMES, moon_turn
 
+PAGES = Path(__file__).parents[2] / "pages"
 OWN = '''
 from typing import Literal
 from agent import tool
@@ -18,7 +22,7 @@ def mix(sizes: list[int], loud: bool, tone: Literal["a", "b"], note: str = "-") 
 
 
 def at(app, page, **views):
-    app.switch_page(f"../../pages/{page}.py").run()
+    app.switch_page(str(PAGES / f"{page}.py")).run()
     for key, view in views.items():
         app.button_group(key.replace("_", "-")).set_value(view).run()
     assert not app.exception
@@ -59,7 +63,7 @@ def test_a_recorded_turn_replays_to_its_answer(server, open_app, monkeypatch):
 def test_edited_arguments_make_a_what_if_that_stays_out_of_the_chat(server, open_app, store):
     save(store, "moon", [moon_turn()])
     server.script.append("Mars is red.")
-    app = at(open_app(chat="moon"), "inspection", inspect_view="What if", what_if="Arguments")
+    app = at(open_app(chat="moon"), "inspection", inspect_view_0="What if", what_if="Arguments")
     app.text_input[0].set_value("Mars")
     settle(app.button("rerun").click().run())
     assert "Mars is red" in shown(app) and "384,400" in shown(app) and "edited" in shown(app)
@@ -72,3 +76,25 @@ def test_stop_ends_a_paused_turn_from_the_chat_page(server, open_app):
     wait_until(lambda: app.session_state["session"].conversation.run.job.review.waiting)
     assert "The model asks for" in shown(at(app, "chat"))
     assert "You stopped" in shown(settle(app.button("stop").click().run()))
+
+
+def student_app():
+    from agent.classroom.visitor import Visitor
+    from ui.main import draw_app
+
+    draw_app(Visitor("student", "student-1"))
+
+
+def test_a_students_fault_and_comparison_run_in_a_class(server, monkeypatch):
+    monkeypatch.setenv("WORKINGS_CLASS_CODE", "plum-pudding")
+    monkeypatch.setattr(faults, "WAIT_SECONDS", 0.01)
+    server.script += ["Waited.", "First.", "Second."]
+    app = AppTest.from_function(student_app, default_timeout=120).run()
+    app.switch_page(str(PAGES / "lab.py")).run().button_group("lab-view").set_value("Faults").run()
+    settle(
+        app.button_group("fault").set_value("rate limit").run().button("fault-start").click().run()
+    )
+    assert "Waited." in shown(app)
+    app.switch_page(str(PAGES / "compare.py")).run().button("compare-start").click().run()
+    assert "Second." in shown(settle(settle(app)))
+    assert sum(each.proto.popover.label == "Hand in" for each in app.get("popover")) == 2

@@ -7,7 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from agent.errors import WorkingsError
-from agent.events import ModelReplied
+from agent.events import ModelRequested
 from agent.examples import EXAMPLES
 from agent.job import Setup
 from agent.runner import Conversation
@@ -34,7 +34,9 @@ def draw_comparison(contrast: str) -> None:
         with column:
             key = f"set-up-{letter}-{memory().sides_made}"
             label = f"**Set-up {letter}** :gray[{safe.literal(_describe(side), 90)}]"
-            draw_panel(label, "tune", key, partial(_draw_forms, side, key), style="compact")
+            draw_panel(
+                label, "tune", key, partial(_draw_forms, side, key, contrast), style="compact"
+            )
     with asking:
         busy = bool(conversation and conversation.run)
         if (question := ask_row("compare", EXAMPLES[2], "Compare", busy)) is not None:
@@ -43,7 +45,7 @@ def draw_comparison(contrast: str) -> None:
     if sides[0] == sides[1]:
         st.caption("The two are the same so far. Open set-up B and choose another model.")
     if conversation:
-        _draw_sides(conversation)
+        _draw_sides(conversation, list(map(_label, "AB", sides)))
 
 
 def _sides(contrast: str) -> list[Preferences]:
@@ -62,10 +64,13 @@ def _sides(contrast: str) -> list[Preferences]:
     return remembered.sides
 
 
-def _draw_forms(side: Preferences, key: str) -> None:
+def _draw_forms(side: Preferences, key: str, contrast: str) -> None:
     settings, before = state.session().settings, _describe(side)
-    with st.container(border=True):
+    box = st.container(border=True)
+    upper, lower = box.container(), box.container()
+    with upper if contrast == MODELS else lower:
         settings_form.draw_model_form(side, settings, f"{key}-model")
+    with lower if contrast == MODELS else upper:
         settings_form.draw_agent_form(side, settings, f"{key}-agent")
     if _describe(side) != before:  # the panel's label is already drawn
         st.rerun()
@@ -83,22 +88,29 @@ def _describe(side: Preferences) -> str:
     return " · ".join([*parts, setup.model.name])
 
 
+def _label(letter: str, side: Preferences) -> str:
+    return f"Set-up {letter}: {_describe(side)}"
+
+
 def _start_first(question: str, sides: list[Preferences]) -> None:
     first, second = (side.setup(state.session().settings) for side in sides)
     conversation = Conversation(state.owner())
-    state.runner().start(conversation, first, _new_turn(first, question, label="Set-up A"))
-    memory().second_side = second
+    state.runner().start(
+        conversation, first, _new_turn(first, question, label=_label("A", sides[0]))
+    )
+    memory().second_side = second, _label("B", sides[1])
     keep("compare", conversation)
 
 
 def _start_second(conversation: Conversation) -> None:
-    setup, first = memory().second_side, conversation.turns[0]
-    if not setup or conversation.run:
+    waiting, first = memory().second_side, conversation.turns[0]
+    if not waiting or conversation.run:
         return
+    setup, label = waiting
     memory().second_side = None
     if first.status != "stopped":
         # As a branch of the first, it does not see the first's answer.
-        turn = _new_turn(setup, first.question, label="Set-up B", branch_of=first.id)
+        turn = _new_turn(setup, first.question, label=label, branch_of=first.id)
         try:
             state.runner().start(conversation, setup, turn)
         except WorkingsError as error:
@@ -109,7 +121,7 @@ def _new_turn(setup: Setup, question: str, **fields: str) -> Turn:
     return Turn([setup.new_turn(question).started.model_copy(update=fields)])
 
 
-def _draw_sides(conversation: Conversation) -> None:
+def _draw_sides(conversation: Conversation, labels_now: list[str]) -> None:
     turns = [turn for turn in list(conversation.turns) if turn.started.label]
     if memory().second_side and not conversation.run:  # the first ended while the page was drawn
         st.rerun()
@@ -117,6 +129,8 @@ def _draw_sides(conversation: Conversation) -> None:
     for column, turn in zip(columns, turns, strict=False):
         with column, st.container(key=f"side-{turn.id}"):
             safe.html(_figures(turn))
+            if (label := turn.started.label or "") not in labels_now:
+                st.caption(f":material/history: Ran as {safe.literal(label)}")
             draw_any(conversation, turn, stacked=True)
     if len(turns) == 1:
         waits = memory().second_side
@@ -124,11 +138,12 @@ def _draw_sides(conversation: Conversation) -> None:
 
 
 def _figures(turn: Turn) -> Markup:
+    requests, calls = len(turn.all(ModelRequested)), len(turn.steps)
     figures = {
         "time": duration(turn.seconds),
         "tokens": f"{turn.tokens:,}",
-        "model replies": str(len(turn.all(ModelReplied))),
-        "tool calls": str(len(turn.steps)),
+        "request" + "s" * (requests != 1): str(requests),
+        "tool call" + "s" * (calls != 1): str(calls),
     }
     cell = Markup("<div><b>{}</b><small>{}</small></div>")
     cells = (cell.format(value if turn.ended else "…", name) for name, value in figures.items())

@@ -58,7 +58,7 @@ def draw_import() -> None:
             title = f"Imported: {archive.title.removeprefix('Imported: ')}"
             state.runner().add(conversation, title, archive.turns)
             state.open_conversation(conversation.id)
-            memory().has_imported = True
+            memory().imports += 1
 
 
 def _title(conversation: Conversation) -> str:

@@ -23,8 +23,8 @@ class Memory:
     sides: list[Preferences] = field(default_factory=list)
     sides_from: tuple[str, Preferences] | None = None  # the contrast and the settings they copy
     sides_made: int = 0
-    second_side: Setup | None = None  # waits for the first to end
-    has_imported: bool = False  # just now, so the page turns to the import
+    second_side: tuple[Setup, str] | None = None  # with its label; waits for the first to end
+    imports: int = 0
     playing: Job | None = None
     tried: Step | None = None
 

@@ -51,7 +51,7 @@ def _draw_editor(conversation: Conversation, turn: Turn) -> None:
     with st.form(f"{key}-{part}", border=False):
         if part == "Result":
             text = st.text_area(
-                "What the model will read", what_if.editable_result(step), 200, key=f"{key}-result"
+                "What the model will read", what_if.editable_result(step), 260, key=f"{key}-result"
             )
         else:
             arguments = draw_arguments(schema_in(turn, step.call.tool), step.call.arguments, key)
