@@ -12,19 +12,11 @@ from agent.cli import app
 from agent.export.archive import import_json
 from agent.settings import Settings
 from agent.tools.catalog import BUILT_IN, available_tools
-from tests.support.chat_server import chat_server, tool_calls
+from tests.support.chat_server import tool_calls
 from tests.teaching.runs import model_with
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 HEAD = "from agent import tool\n@tool\n"
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with chat_server() as server:
-        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
-        monkeypatch.setenv("WORKINGS_PROTOCOL", "native")
-        yield server
 
 
 def test_the_round_trip_prints_each_stage(server, capsys):

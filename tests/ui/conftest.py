@@ -5,15 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 from agent.settings import load_settings
 from agent.store import Store
-from tests.support.chat_server import chat_server
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with chat_server() as server:
-        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
-        monkeypatch.setenv("WORKINGS_PROTOCOL", "native")
-        yield server
+from tests.support.stand_in import server  # noqa: F401
 
 
 @pytest.fixture

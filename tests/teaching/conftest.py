@@ -1,0 +1,1 @@
+from tests.support.stand_in import server  # noqa: F401
