@@ -1,8 +1,8 @@
 """A class asks at once, on loopback, through the gate and the real web socket.
 
     python -m benchmarks.classroom --students 30
-    python -m benchmarks.classroom --students 300 --seconds 150
-    python -m benchmarks.classroom --builtin --students 6 --seconds 150
+    python -m benchmarks.classroom --students 300 --seconds 60 --linger 62
+    python -m benchmarks.classroom --builtin --students 6 --seconds 80
 
 One student goes first, alone, as the yardstick. The stand-in model asks for a calculation and
 then answers, each after a fixed delay. A turn's time runs from Enter until its answer is drawn.
@@ -36,6 +36,7 @@ stand_in: Any = import_module("tests.support.chat_server")
 
 CODE = "BENCH-MARK"
 QUESTIONS = 5
+ASKS_EVERY_SECONDS = 180  # in a lesson, where students also read and think
 MARK = re.compile(rb"pupil([a-z]+)x")
 
 
@@ -119,6 +120,9 @@ def lesson(app: Any, numbers: range, limit: float, real: bool, results: Results)
         f"s, 95th percentile {slow:.2f} s; app CPU {cpu:.1f} s; peak {peak:.0f} MB",
         flush=True,
     )
+    if real and len(numbers) > 1:
+        served = len(results.seconds) / wall * ASKS_EVERY_SECONDS
+        print(f"enough for {served:.0f} students who each ask every {ASKS_EVERY_SECONDS} s")
     return slow
 
 

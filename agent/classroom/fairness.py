@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from threading import Event as Flag
 
@@ -23,7 +23,7 @@ LARGE_SERVER_SLOTS = 32
 # A turn keeps its place for this many requests. So an ordinary one finishes without queueing
 # again behind the whole class, and a long one cannot keep the model to itself.
 REQUESTS_PER_PLACE = 6
-MAX_TURNS = 2  # one running and one waiting for it, which a comparison needs
+MAX_TURNS = 2  # one running and one from another tab waiting for it
 CHARACTERS_PER_TOKEN = 3
 
 
@@ -132,4 +132,5 @@ class FairModel:
                 cost = 0  # the server turned it down
             raise
         finally:
-            ledger.charge(self.turn, cost - paid)
+            with suppress(WorkingsError):  # a full disk must not lose a reply that has arrived
+                ledger.charge(self.turn, cost - paid)

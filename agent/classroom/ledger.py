@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from typing import Any
 
 import sqlalchemy as sql
 
@@ -19,7 +20,7 @@ def in_class(table: sql.Table) -> sql.ColumnElement[bool]:
     return sql.or_(table.c.owner.startswith("student-"), table.c.owner == TEACHER.owner)
 
 
-def _value(name: str) -> sql.Select[tuple[str]]:
+def _value(name: str) -> sql.Select[Any]:
     return sql.select(class_state.c.value).where(class_state.c.name == name)
 
 
@@ -92,7 +93,7 @@ class Ledger:
         """The value that every replica and every restart agrees on: the first one offered."""
         with self._store.transaction("set up the class") as db:
             if kept := db.scalar(_value(name)):
-                return kept
+                return str(kept)
             insert = self._store.insert(class_state).values(name=name, value=first)
             db.execute(insert.on_conflict_do_nothing())
-            return db.execute(_value(name)).scalar_one()
+            return str(db.scalar(_value(name)))

@@ -3,6 +3,8 @@ from dataclasses import replace
 
 import pytest
 from pydantic import SecretStr
+from sqlalchemy import event
+from sqlalchemy.exc import OperationalError
 
 from agent.classroom.offer import check_choice, offered
 from agent.classroom.queue import Queue, Ticket
@@ -39,8 +41,8 @@ def runner(server, database):
 
 @pytest.fixture
 def hold():
-    yield (event := threading.Event())
-    event.set()
+    yield (flag := threading.Event())
+    flag.set()
 
 
 def start(runner, owner, question="Hi", **changes):
@@ -160,6 +162,25 @@ def test_the_queue_shows_places_and_keeps_their_order(runner, server, hold, monk
     assert [ended(each).status for each in (ann, bob, cat)] == ["answered", "stopped", "answered"]
     assert [chat["messages"][1]["content"] for chat in server.chats] == ["Ann", "Cat", "Ann"]
     assert spent(runner, BOB) == 0
+
+
+@sqlite_only
+def test_a_store_that_cannot_be_written_stops_spending_but_locks_nobody_out(runner, server, hold):
+    def refuse(_connection, _cursor, statement, *_):
+        if not statement.startswith("SELECT"):
+            raise OperationalError(statement, None, Exception("database or disk is full"))
+
+    server.script.append([hold, *says("Kept.")])
+    conversation = start(runner, ANN)
+    wait_until(lambda: server.chats)
+    event.listen(runner.store.engine, "before_cursor_execute", refuse)
+    hold.set()
+    assert ended(conversation).answer == "Kept." and "disk is full" in conversation.save_error
+    with pytest.raises(WorkingsError, match="disk is full"):
+        start(runner, BOB)
+    event.remove(runner.store.engine, "before_cursor_execute", refuse)
+    assert ended(start(runner, ANN)).status == "answered"
+    assert not Runner(Store(load_settings())).log.running()
 
 
 def test_a_turn_under_way_goes_ahead_of_newer_ones():

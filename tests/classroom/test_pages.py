@@ -1,3 +1,6 @@
+from functools import partial
+from types import SimpleNamespace
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -7,6 +10,7 @@ from agent.store import Store
 from tests.support.chat_server import chat_server
 from tests.support.pages import SETTINGS, ask, shown
 from tests.support.turns import save, searched
+from ui import state
 from ui.classroom.site import site
 
 KEY = "sk-teacher-0123456789"
@@ -68,6 +72,12 @@ def test_a_student_picks_from_the_offer_and_can_do_nothing_else(server, monkeypa
     app.session_state["session"].preferences.choose("dear", server.base_url)
     assert "not offered" in shown(app.chat_input[0].set_value("Again").run())
     assert len(app.session_state["session"].conversation.turns) == 1
+
+
+def test_pages_redraw_less_often_as_more_turns_run(monkeypatch):
+    for busy, seconds in ((1, 0.3), (60, 2)):
+        monkeypatch.setattr(state, "runner", partial(SimpleNamespace, busy=busy))
+        assert state.poll_seconds() == seconds
 
 
 def test_a_guest_cannot_test_or_list_with_the_servers_key(server, monkeypatch):

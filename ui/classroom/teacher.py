@@ -30,7 +30,7 @@ def draw_invitation() -> None:
             st.title(safe.literal(value), anchor=False)
         st.caption("The QR code holds this link, which needs no code:")
         st.code(link, None, wrap_lines=True)
-    picture.image(segno.make_qr(link).svg_inline(scale=10, light="white", svgns=True), width=340)
+    picture.image(segno.make_qr(link).svg_data_uri(scale=10, light="white"), width=340)
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
