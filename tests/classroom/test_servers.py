@@ -7,12 +7,13 @@ import threading
 from contextlib import ExitStack
 
 import pytest
+import requests
 
 from agent.classroom.roster import Roster
 from agent.settings import Settings
 from agent.store import Store
 from benchmarks.student import Tab, join
-from tests.support.browser import App, ask, browser, button, running_app, visit  # noqa: F401
+from tests.support.browser import App, ask, attach, browser, button, running_app, visit  # noqa: F401
 from tests.support.chat_server import chat_server, says
 from tests.support.postgres import postgres_only
 from tests.support.turns import wait_until
@@ -106,6 +107,7 @@ def test_a_lesson_from_the_command_to_the_projector(server, browser, tmp_path): 
             visit(browser, said["Teacher's page"]) as teacher,
         ):
             ann.keyboard.type(said["Class code"].lower() + "\n")
+            attach(ann, "notes.txt", b"The axis is tilted.")
             ask(ann, "Why are there seasons?")
             expect(button(ann, "Hand in")).to_be_visible()
             ann.reload()
@@ -113,6 +115,15 @@ def test_a_lesson_from_the_command_to_the_projector(server, browser, tmp_path): 
             button(ann, "Hand in this turn").click()
             expect(button(ann, "Take it back")).to_be_visible()
             assert "workings" not in ann.evaluate("document.cookie")
+
+            ann.keyboard.press("Escape")
+            ann.get_by_role("link", name="Inspect").click()
+            ann.get_by_text("Export and import", exact=True).click()
+            with ann.expect_download() as export:
+                ann.get_by_test_id("stDownloadButton").first.get_by_role("button").click()
+            assert "notes.txt" in export.value.path().read_text()
+            bob = join(app.url, said["Class code"])
+            assert requests.get(export.value.url, headers=bob, timeout=60).status_code == 404
 
             teacher.keyboard.type(said["Teacher's secret"] + "\n")
             teacher.get_by_role("tab", name="Handed in").click()
