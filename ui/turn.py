@@ -29,7 +29,6 @@ IMPORTED = (
     ":small[:gray[From a file: its steps did not run here, and could have been changed.]]"
 )
 LIVE_THOUGHT_CHARACTERS = 300
-POLL_SECONDS = 0.3
 
 
 def draw_turn(
@@ -52,9 +51,12 @@ def draw_turn(
         draw_trace(turn, key)
 
 
-@st.fragment(run_every=POLL_SECONDS)
 def draw_live(conversation: Conversation, run: Run, stacked: bool = False) -> None:
     """A running turn, with its id as its key. The whole page is drawn again when it ends."""
+    st.fragment(_draw_live, run_every=state.poll_seconds())(conversation, run, stacked)
+
+
+def _draw_live(conversation: Conversation, run: Run, stacked: bool) -> None:
     if conversation.run is not run:
         st.rerun()
     turn, gate = run.turn, run.job.review

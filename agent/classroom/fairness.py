@@ -50,8 +50,6 @@ class Rules:
             setup,
             model=FairModel(setup.model, self, queue, settings, owner, turn),
             max_steps=min(setup.max_steps, settings.max_steps),
-            # With any class code, searches keep to safe backends, none of which spends a key.
-            settings=settings.model_copy(update={"class_code": settings.class_code or "guests"}),
         )
 
 

@@ -20,8 +20,6 @@ MAX_CALLS = 20
 
 
 def begin(setup: Setup, question: str, files: Mapping[str, bytes]) -> Job:
-    if setup.settings.guest:  # as in their other turns: safe searches, and none that spends a key
-        setup = replace(setup, settings=setup.settings.model_copy(update={"class_code": "guests"}))
     started = replace(setup, protocol="native").new_turn(question, list(files)).started
     return Job(setup, Turn([started.model_copy(update={"model": PLAYER})]), files=files)
 

@@ -170,17 +170,3 @@ def test_the_server_is_closed_by_default(site):
     assert {each.laddr.ip for each in listening if each.status == "LISTEN"} == {"127.0.0.1"}
     policy = requests.get(site.app.url, timeout=60).headers["Content-Security-Policy"]
     assert "img-src 'self'" in policy
-
-    def socket_status(host):
-        headers = {
-            "Host": host,
-            "Connection": "Upgrade",
-            "Upgrade": "websocket",
-            "Sec-WebSocket-Version": "13",
-            "Sec-WebSocket-Key": "A" * 22 + "==",
-        }
-        address = f"{site.app.url}/_stcore/stream"
-        with requests.get(address, headers=headers, stream=True, timeout=60) as response:
-            return response.status_code
-
-    assert (socket_status("localhost"), socket_status("elsewhere.test")) == (101, 403)

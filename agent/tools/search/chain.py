@@ -37,7 +37,7 @@ def search(
     limit = min(max(limit, 1), MAX_RESULTS)
     if settings.offline:
         return _from_library(query, limit, context, Outcome(Found(), None))
-    if settings.class_code:
+    if settings.shared:
         backends = [backend for backend in backends if backend.safe]
     outcome = _through_cache(backends, query, context)
     if not outcome.backend:
