@@ -64,6 +64,7 @@ _PLANS = (
     ("How long did the 1931 Dunn strike last?", "search"),
     ("How long would the Orm Trail take at 4 mph?", "search and calculate"),
     ("What is 12 stone in kg?", "calculate"),
+    ("What is the area of Dunn multiplied by 3?", "search and calculate"),
     ("Explain how tides work.", "search"),
     ("What did I just ask you?", "chat"),
     ("How many seats do Dunn Hall and Orm Hall have together?", "search and calculate"),
@@ -185,6 +186,14 @@ COMPUTE = _taught(
         '{"facts": "Senn 2,305 m, Orm 1,820 m", "calculate": "2305 - 1820"}',
     ),
     (state_result("2305 - 1820 = 485"), '{"answer": "Mount Senn is taller by 485 m."}'),
+    (
+        with_notes("What is the area of Dunn multiplied by 3?", "Dunn: Dunn covers 52 hectares."),
+        '{"facts": "52 hectares", "calculate": "52 * 3"}',
+    ),
+    (
+        state_result("52 * 3 = 156"),
+        '{"answer": "The area of Dunn multiplied by 3 is 156 hectares."}',
+    ),
     (
         with_notes(
             "How deep is Lake Orm in metres, and what is that in yards?",

@@ -82,6 +82,7 @@ def test_only_the_tools_that_are_on_are_offered():
         ("First 3 - 5 = -2. Then 10 * -2 = -20.", "-20"),
         ("The sum is 2 * 3 + 4 = 6 + 4 = 10. Half is 10 / 2 = 6.", "5"),
         ("9 - 3 = 6 cups. Also 9 - 62 = -53.\nThe answer is 6.", "6"),
+        ("They have 4 * 10 = 40.\nThe answer is: 40 - 25 = 15", "15"),
         ("25% * 80 = 20 and 80 - 20 = 61.", "60"),
     ],
 )
@@ -107,6 +108,7 @@ def test_the_answer_must_end_on_the_result():
     pattern = schemas.statement(["36"], "15% of 240")["properties"]["answer"]["pattern"]
     assert re.fullmatch(pattern, "15% of 240 is 36.")
     assert not re.fullmatch(pattern, "15% of 240 is 37.")
+    assert not re.fullmatch(pattern, "It is 240,36.")
 
 
 @pytest.mark.parametrize(
@@ -146,3 +148,15 @@ def test_a_sum_done_in_the_head_is_sent_to_the_calculator():
     )
     turn = agent.ask("How far is it to the Moon and back?")
     assert tools_of(turn) == ["search_web", "calculate"] and turn.draft
+
+
+def test_an_expression_with_a_missing_fact_leads_to_a_search():
+    agent = scripted(
+        {"action": "calculate"},
+        {"calculate": "distance to the Moon / 2"},
+        {"query": "Moon distance"},
+        {"facts": "384,400 km", "calculate": "384400 / 2"},
+        {"answer": "It is 192,200 km."},
+    )
+    turn = agent.ask("Distance to the Moon / 2?")
+    assert tools_of(turn) == ["calculate", "search_wikipedia", "calculate"] and "[1]" in turn.answer

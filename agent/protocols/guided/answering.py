@@ -1,6 +1,5 @@
 """The questions whose reply is an answer in words."""
 
-import re
 from dataclasses import replace
 
 from agent import prompts
@@ -9,18 +8,13 @@ from agent.history import dropped_turns, tokens
 from agent.models.base import Reply
 from agent.prompts import guided
 from agent.protocols.base import Decision, Prompt, View, whole_answer
-from agent.protocols.guided import schemas
+from agent.protocols.guided import cues, schemas
 from agent.protocols.guided.asking import ask
 from agent.protocols.guided.computing import read_answer
 from agent.protocols.guided.planning import without_citations
 from agent.protocols.guided.progress import Ask
 
 CHAT_TURNS = 6
-_WANTS_PROSE = re.compile(
-    r"\b(?:summar\w+|explain|describe|overview|list|compare|tell me|why|how (?:do|does|to)"
-    r"|(?:what is|what's) (?:new|in|this)|main points?)\b",
-    re.IGNORECASE,
-)
 
 
 def chat(view: View) -> Prompt:
@@ -37,7 +31,7 @@ def chat(view: View) -> Prompt:
 
 
 def from_notes(view: View, question: str, notes: str) -> Prompt:
-    prose = _WANTS_PROSE.search(question)
+    prose = cues.PROSE.search(question)
     system, *examples = guided.SUMMARISE if prose else guided.ANSWER
     system = guided.with_persona(system, view.turn.started.system_prompt)
     room = view.budget - tokens([system, *examples, question]) - 300

@@ -7,7 +7,7 @@ from agent.events import Call, Json
 from agent.models.base import Reply
 from agent.prompts import guided
 from agent.protocols.base import Decision, Prompt, Unreadable, View, whole_answer
-from agent.protocols.guided import schemas
+from agent.protocols.guided import cues, schemas
 from agent.protocols.guided.asking import ask, field, reply_object
 from agent.protocols.guided.planning import without_citations
 from agent.protocols.guided.progress import Ask, Standing
@@ -28,6 +28,12 @@ def is_story(question: str) -> bool:
 def has_new_number(draft: str, question: str, notes: str) -> bool:
     known = schemas.numbers(f"{question}\n{notes}")
     return not set(schemas.numbers(without_citations(draft))) <= set(known)
+
+
+def lacked_a_fact(steps: list[Step]) -> bool:
+    """A refused expression such as "population of Peru / 4" shows that a search must come first."""
+    expression = str(steps[0].call.arguments.get("expression", "")) if steps else ""
+    return bool(re.search(r"[A-Za-z]{4,}(?![\w(])", expression)) and not steps[0].ok
 
 
 def work_out(view: View, question: str) -> Prompt:
@@ -61,7 +67,10 @@ def compute(view: View, question: str, notes: str, retry: tuple[Json, ...]) -> P
         return Decision((call,), thought=facts)
 
     given = f"{question}\n{notes}" if notes else None
-    schema = schemas.computation(given, "calculate" in names, "unit_converter" in names)
+    convert = "unit_converter" in names
+    # Left to choose, it converts with a half-remembered factor.
+    only_convert = convert and not notes and not retry and cues.is_plain_conversion(question)
+    schema = schemas.computation(given, "calculate" in names and not only_convert, convert)
     messages = (*guided.COMPUTE, prompts.user(guided.with_notes(question, notes)), *retry)
     return ask(view, Ask.COMPUTE, messages, read, schema, 120)
 
@@ -80,13 +89,15 @@ def state_result(view: View, standing: Standing, notes: str, step: Step) -> Prom
 
     schema = schemas.an_object(answer=schemas.text())
     if step.result.value:
-        given = f"{question}\n{step.result.text.rpartition('=')[0]}"
-        figure = schemas.rounded(step.result.value)
-        # A difference may have been taken the other way round.
-        sign_is_free = (worked or notes) and re.search(r"\bhow (?:many|much)\b", question, re.I)
-        schema = schemas.statement(
-            [figure, figure.lstrip("-")] if sign_is_free else [figure], given
-        )
+        inputs = step.result.text.rpartition("=")[0].strip()
+        results = [schemas.rounded(step.result.value)]
+        if (worked or notes) and re.search(r"\bhow (?:many|much)\b", question, re.IGNORECASE):
+            results.append(results[0].lstrip("-"))  # a difference, taken the other way round
+        # A converted fact is given as its source has it too.
+        converted = notes and step.call.tool == "unit_converter"
+        fact = re.fullmatch(r"(-?\d+(?:\.\d+)?) ([\w°/ ]+)", inputs) if converted else None
+        first = f"{schemas.rounded(fact[1])} {fact[2]}" if fact else None
+        schema = schemas.statement(results, f"{question}\n{inputs}", first)
         if standing.rejection:  # it lost its way in the sentence, so now it gets no freedom
             said = guided.plain_result(step.result.text.rpartition("= ")[2].partition("\n")[0])
             schema = schemas.an_object(answer={"type": "string", "enum": [said]})

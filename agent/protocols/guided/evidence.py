@@ -4,13 +4,13 @@ Each token costs it time, and each stray fact is a chance to pick the wrong one.
 """
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from agent.events import Source
 from agent.models.builtin.catalog import reranker_files
+from agent.protocols.guided import cues
 from agent.settings import Settings
 from agent.text import sentences, terms
 
@@ -19,11 +19,6 @@ Scorer = Callable[[str, str], float]
 BUDGET = 600  # characters
 MAX_PASSAGES = 6
 FAR_BEHIND = 7  # a passage that scores this much below the best one only distracts
-_WANTS_A_NUMBER = re.compile(
-    r"\b(?:when|year|date|percent\w*|population|area|total|average"
-    r"|how (?:many|much|long|far|high|tall|old|big|deep|large|fast))\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, order=True)
@@ -72,7 +67,7 @@ def _best(
     counts = Counter(term for s, found in matches.items() for term in found | in_title[s.rank])
     weights = {term: math.log(1 + len(matches) / (count + 1)) for term, count in counts.items()}
     total = sum(weights.values()) or 1
-    wants_number = bool(_WANTS_A_NUMBER.search(question))
+    wants_number = bool(cues.AMOUNT.search(question) or cues.DATE.search(question))
 
     def worth(sentence: Sentence) -> float:
         own, title = matches[sentence], in_title[sentence.rank]

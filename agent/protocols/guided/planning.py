@@ -7,7 +7,7 @@ from agent.events import Call, Json
 from agent.models.base import Reply
 from agent.prompts import guided
 from agent.protocols.base import Decision, Prompt, Unreadable, View, whole_answer
-from agent.protocols.guided import schemas
+from agent.protocols.guided import cues, schemas
 from agent.protocols.guided.asking import ask, field, reply_object
 from agent.protocols.guided.progress import COMPUTERS, READERS, SEARCHES, Ask, Standing
 from agent.text import sentences, words
@@ -15,16 +15,6 @@ from agent.tools.web.addresses import typed_urls
 
 MAX_DOCUMENTS = 3
 MAX_QUERY_CHARACTERS = 300
-_POINTS_BACK = re.compile(
-    r"^(?:and|but|now|then|so|also|(?:what|how) about)\b"
-    r"|\b(?:it|its|that|this|those|these|he|him|his|she|her|they|them|their|there|same|else)\b",
-    re.IGNORECASE,
-)
-_A_NUMBER = re.compile(
-    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty"
-    r"|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand|dozen|half|twice|pi)\b",
-    re.IGNORECASE,
-)
 
 
 def may_be_follow_up(view: View) -> bool:
@@ -33,13 +23,7 @@ def may_be_follow_up(view: View) -> bool:
     if not any(turn.answer for turn in view.history) or view.turn.started.attachments:
         return False
     length = len(words(message))
-    return length <= 3 or (length <= 20 and bool(_POINTS_BACK.search(message)))
-
-
-def may_want_an_amount(question: str) -> bool:
-    """A name, a place, a date or a yes is not put right by arithmetic."""
-    opening = r"(?:who|whose|which|where|when|why|are|was|were|did|(?:in )?what year)\b"
-    return not re.match(opening, question, re.IGNORECASE) or "how" in words(question)
+    return length <= 3 or (length <= 20 and bool(cues.POINTS_BACK.search(message)))
 
 
 def restate(view: View) -> Prompt:
@@ -68,9 +52,9 @@ def plan(view: View, question: str) -> Prompt:
     fresh = calls["read"] and (view.turn.started.attachments or typed_urls(question))
     actions = ["read"] if fresh else [action for action in calls if calls[action]]
     if any(name in names for name in COMPUTERS):
-        if may_want_an_amount(question):
+        if cues.AMOUNT.search(question) or cues.ARITHMETIC.search(question):
             actions += [f"{action} and calculate" for action in actions]
-        actions += ["calculate"] if not fresh and _A_NUMBER.search(question) else []
+        actions += ["calculate"] if not fresh and cues.NUMBER.search(question) else []
     actions += [tool["name"] for tool in own] + ([] if fresh else ["chat"])
 
     def read(reply: Reply) -> Decision:

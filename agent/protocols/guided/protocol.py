@@ -13,7 +13,7 @@ from agent.events import Call, Json, ModelReplied
 from agent.models.base import Request
 from agent.prompts import guided
 from agent.protocols.base import Prompt, Protocol, View
-from agent.protocols.guided import answering, computing, evidence, planning, schemas
+from agent.protocols.guided import answering, computing, cues, evidence, planning, schemas
 from agent.protocols.guided.progress import COMPUTERS, READERS, SEARCHES, Ask, Standing
 from agent.settings import Settings
 from agent.tools.base import ToolResult
@@ -61,19 +61,23 @@ def _next_step(view: View, standing: Standing) -> Prompt | None:
             return planning.restate(view)
         return planning.plan(view, question)
 
+    steps = standing.steps(*COMPUTERS)
+    can_search = any(tool["name"] in SEARCHES for tool in view.tools)
+    if action == "calculate" and can_search and computing.lacked_a_fact(steps):
+        action = "search and calculate"
     if action.split()[:1] == ["search"] and not notes:
         asked = standing.replies(Ask.SEARCH_AGAIN)
         return None if asked else planning.search_again(view, question)
 
     if _wants_a_calculation(view, question, action, notes):
-        steps = standing.steps(*COMPUTERS)
         if any(step.ok for step in steps) or len(standing.replies(Ask.COMPUTE)) > len(steps):
             return None
         can_work = any(tool["name"] == "calculate" for tool in view.tools)
         if can_work and not notes and computing.is_story(question) and not steps:
             return None if standing.replies(Ask.WORK_OUT) else computing.work_out(view, question)
         if len(steps) < TRIES:
-            return computing.compute(view, question, notes, _retry(view.turn, steps))
+            retry = () if computing.lacked_a_fact(steps) and notes else _retry(view.turn, steps)
+            return computing.compute(view, question, notes, retry)
 
     for tool in view.tools:
         steps = standing.steps(action)
@@ -89,9 +93,7 @@ def _wants_a_calculation(view: View, question: str, action: str, notes: str) -> 
         return False
     # A draft with a number that is not in the notes: the model did a sum in its head.
     summed = view.turn.draft and computing.has_new_number(view.turn.draft, question, notes)
-    return action.endswith(" and calculate") or bool(
-        summed and planning.may_want_an_amount(question)
-    )
+    return action.endswith(" and calculate") or bool(summed and cues.ARITHMETIC.search(question))
 
 
 def _answer(view: View, standing: Standing) -> Prompt:

@@ -47,11 +47,17 @@ def computation(given: str | None, calculate: bool, convert: bool) -> Json:
     return {"anyOf": forms}
 
 
-def statement(results: Sequence[str], given: str) -> Json:
-    """A sentence whose last number is one of `results`. Any before it must be in `given`."""
+def statement(results: Sequence[str], given: str, first: str | None = None) -> Json:
+    """A sentence whose last number is one of `results`. Any before it must be in `given`.
+
+    `first` is a quantity that has to come before all of them.
+    """
     value = _any_of([form for result in results for form in (result, result.replace(",", ""))])
-    before = "|".join([_WORDS, *map(_literal, dict.fromkeys(numbers(given)))])
-    return an_object(answer=text(rf'({before})*{value}[^0-9".,;\\\n]*[.]'))
+    opening = f"{_WORDS}*{_literal(first)}" if first else ""
+    inputs = numbers(given)
+    # Something other than a comma or a point follows an input, or it could run into the result.
+    before = _WORDS + (rf'|{_any_of(inputs)}[.,]?[^0-9".,\\\n]' if inputs else "")
+    return an_object(answer=text(rf'{opening}({before})*{value}[^0-9".,;\\\n]*[.]'))
 
 
 def rounded(value: str) -> str:
@@ -75,7 +81,7 @@ def numbers(given: str) -> list[str]:
 
 
 def _literal(value: str) -> str:
-    return re.sub(r"[.+]", r"[\g<0>]", value)
+    return re.sub(r"[.+*?()|$]", r"[\g<0>]", value)
 
 
 def _any_of(values: Sequence[str]) -> str:

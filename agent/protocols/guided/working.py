@@ -15,7 +15,7 @@ _EQUATION = re.compile(
     rf"(?<![\w.,)])({_OPERAND}(?: ?[-+*/^] ?{_OPERAND})+) ?= ?"
     rf"(?:[\d.,() ]+[-+*/][-\d.,()+*/ ]+= ?)*(-?(?:{_NUMBER}))(?![\d,.]*\w)"
 )
-_ANSWER = re.compile(rf"answer is:? ?(-?(?:{_NUMBER}))", re.IGNORECASE)
+_ANSWER = re.compile(rf"answer is:? ?(?:.*= ?)?(-?(?:{_NUMBER}))", re.IGNORECASE)
 
 
 def as_expression(working: str) -> str | None:
