@@ -62,7 +62,10 @@ def _add_result(evidence: Evidence, step: Step, question: str, is_earlier: bool)
     assert step.result
     text = step.result.text
     if step.result.sources:
-        text = _SOURCE_HEADING.split(text, maxsplit=1)[0]
+        # Only what leads the passages. With no heading, as in the json protocol's notes, it is
+        # all excerpts of them, whose numbers must be traced to their own sentences.
+        heading = _SOURCE_HEADING.search(text)
+        text = text[: heading.start()] if heading else ""
     about = frozenset(terms(question))
     facts = result_facts(step, text, Use("", question, about), evidence.facts)
     evidence.facts[:0] = [

@@ -105,10 +105,10 @@ def test_an_expression_can_use_only_the_numbers_given():
 
 
 def test_the_answer_must_end_on_the_result():
-    pattern = schemas.statement(["36"], "15% of 240")["properties"]["answer"]["pattern"]
+    pattern = schemas.statement(["36"], "What is 15% of 240?")["properties"]["answer"]["pattern"]
     assert re.fullmatch(pattern, "15% of 240 is 36.")
     assert not re.fullmatch(pattern, "15% of 240 is 37.")
-    assert not re.fullmatch(pattern, "It is 240,36.")
+    assert not re.fullmatch(pattern, "240 is 36.")
 
 
 @pytest.mark.parametrize(

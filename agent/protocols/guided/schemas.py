@@ -5,11 +5,16 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from agent.events import Json
+from agent.text import sentences
 
 _NUMBER = re.compile(
     r"(?<![\w.])((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)( (?:thousand|million|billion|trillion))?"
 )
 _EVERYDAY = ("1", "2", "3", "4", "5", "7", "10", "12", "24", "60", "100", "365", "1000", "3600")
+_WHAT_IS = re.compile(
+    r"(?i)what(?:'s| (is|was|are|were)) (?!.*\b(?:my|your?|our|i|we|if|that)\b)"
+    r"([\w ,.%'/()+*$-]+?)[?.]?"
+)
 _WORDS = r'[^0-9"\\\n]'
 
 
@@ -36,7 +41,7 @@ def computation(given: str | None, calculate: bool, convert: bool) -> Json:
     if given and (inputs := numbers(given)):
         number = _any_of([*inputs, *_EVERYDAY, "pi"])
         operand = rf"(\(|sqrt\()*-?{number}%?\)*"
-        expression = rf"{operand}( ?[-+*/^] ?{operand})*"
+        expression = rf"{operand}( ?[-+*/^] ?{operand}){{0,5}}"
         quantity = rf"-?{_any_of(inputs)} [A-Za-z°µ][A-Za-z°²³23/ ]*"
     facts = {"facts": text()} if given else {}
     forms = []
@@ -47,17 +52,26 @@ def computation(given: str | None, calculate: bool, convert: bool) -> Json:
     return {"anyOf": forms}
 
 
-def statement(results: Sequence[str], given: str, first: str | None = None) -> Json:
-    """A sentence whose last number is one of `results`. Any before it must be in `given`.
+def statement(results: Sequence[str], question: str, fact: str | None = None) -> Json:
+    """A sentence that ends on one of `results`, and brings in no number of the model's own.
 
-    `first` is a quantity that has to come before all of them.
+    `fact` is a quantity from a source that has to come first.
     """
     value = _any_of([form for result in results for form in (result, result.replace(",", ""))])
-    opening = f"{_WORDS}*{_literal(first)}" if first else ""
-    inputs = numbers(given)
-    # Something other than a comma or a point follows an input, or it could run into the result.
-    before = _WORDS + (rf'|{_any_of(inputs)}[.,]?[^0-9".,\\\n]' if inputs else "")
-    return an_object(answer=text(rf'{opening}({before})*{value}[^0-9".,;\\\n]*[.]'))
+    asked = re.split(r"(?i)\b(?=what\b|how\b)", sentences(question)[-1])[-1]
+    subject = _WHAT_IS.fullmatch(asked)
+    if fact:
+        opening = f"{_WORDS}*{_literal(fact)}{_WORDS}*"
+    elif subject:
+        # Left free, it may drop the "divided by 4" and state the result as a fact.
+        verb, name = subject[1] or "is", subject[2]
+        opening = f"{_literal(name[0].upper() + name[1:])} {verb} (about )?[$€£]?"
+    elif re.search(r"\d", asked):
+        # It would repeat the question's numbers after the result, and garble them when it cannot.
+        opening = "That comes to (about )?[$€£]?"
+    else:
+        opening = f"{_WORDS}*"
+    return an_object(answer=text(rf'{opening}{value}[^0-9".,;\\\n]*[.]'))
 
 
 def rounded(value: str) -> str:
