@@ -60,6 +60,7 @@ def statement(results: Sequence[str], question: str, fact: str | None = None) ->
     value = _any_of([form for result in results for form in (result, result.replace(",", ""))])
     asked = re.split(r"(?i)\b(?=what\b|how\b)", sentences(question)[-1])[-1]
     subject = _WHAT_IS.fullmatch(asked)
+    ending = r'[^0-9".,;\\\n]*'
     if fact:
         opening = f"{_WORDS}*{_literal(fact)}{_WORDS}*"
     elif subject:
@@ -68,10 +69,10 @@ def statement(results: Sequence[str], question: str, fact: str | None = None) ->
         opening = f"{_literal(name[0].upper() + name[1:])} {verb} (about )?[$€£]?"
     elif re.search(r"\d", asked):
         # It would repeat the question's numbers after the result, and garble them when it cannot.
-        opening = "That comes to (about )?[$€£]?"
+        opening, ending = "That comes to (about )?[$€£]?", "[%°]?[CF]?( [A-Za-z°/²³]{1,14}){0,2}"
     else:
         opening = f"{_WORDS}*"
-    return an_object(answer=text(rf'{opening}{value}[^0-9".,;\\\n]*[.]'))
+    return an_object(answer=text(f"{opening}{value}{ending}[.]"))
 
 
 def rounded(value: str) -> str:
