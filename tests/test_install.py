@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.browser import ROOT, ask, browser, running_app, visit  # noqa: F401
+from tests.support.browser import ROOT, ask, running_app, visit
 from tests.support.chat_server import chat_server, tool_calls
 
 MOON = tool_calls(("search_web", {"query": "Moon"})), "The Moon is 384,400 km from Earth."
@@ -46,7 +46,7 @@ def test_the_command_converts_units(site):
 
 
 @pytest.mark.browser
-def test_the_installed_app_gives_a_cited_answer(site, browser, tmp_path):  # noqa: F811
+def test_the_installed_app_gives_a_cited_answer(site, browser, tmp_path):
     with (
         chat_server(*MOON) as server,
         running_app(tmp_path, PYTHONPATH=str(site), OPENAI_BASE_URL=server.base_url) as app,

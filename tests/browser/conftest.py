@@ -4,7 +4,7 @@ import pytest
 
 from agent.settings import Settings
 from agent.store import Store
-from tests.support.browser import browser, running_app, visit  # noqa: F401
+from tests.support.browser import running_app, visit
 from tests.support.chat_server import chat_server
 
 OWN_TOOL = '''
@@ -21,7 +21,7 @@ def wait_for(file: str) -> str:
 
 
 @pytest.fixture(scope="package")
-def site(browser, tmp_path_factory):  # noqa: F811
+def site(browser, tmp_path_factory):
     """One app and its stand-in model for all these tests, because starting takes seconds."""
     folder = tmp_path_factory.mktemp("app")
     (folder / "own.py").write_text(OWN_TOOL)
@@ -39,7 +39,7 @@ def server(site):
 
 
 @pytest.fixture
-def page(browser, site):  # noqa: F811
+def page(browser, site):
     with visit(browser, site.app.url) as page:
         yield page
     assert "Traceback" not in site.app.log.read_text()

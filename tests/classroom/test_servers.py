@@ -13,7 +13,7 @@ from agent.classroom.roster import Roster
 from agent.settings import Settings
 from agent.store import Store
 from benchmarks.student import Tab, join
-from tests.support.browser import App, ask, attach, browser, button, running_app, visit  # noqa: F401
+from tests.support.browser import App, ask, attach, button, running_app, visit
 from tests.support.chat_server import chat_server, says
 from tests.support.postgres import postgres_only
 from tests.support.turns import wait_until
@@ -85,7 +85,7 @@ def test_two_replicas_share_a_class_and_tell_a_live_turn_from_a_lost_one(
 
 
 @pytest.mark.browser
-def test_a_lesson_from_the_command_to_the_projector(server, browser, tmp_path):  # noqa: F811
+def test_a_lesson_from_the_command_to_the_projector(server, browser, tmp_path):
     from playwright.sync_api import expect
 
     server.script.append("Because of the tilt.")

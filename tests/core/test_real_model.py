@@ -7,7 +7,6 @@ from agent.checks import check_turn
 from agent.events import ProtocolSwitched
 from agent.examples import EXAMPLES
 from agent.models.builtin import BuiltinModel, server
-from agent.models.builtin.catalog import reranker_files
 from agent.settings import load_settings
 from tests.support.real_models import SMALL, model_file
 
@@ -21,12 +20,8 @@ def free_the_memory():
 
 
 @pytest.fixture
-def agent(use_model, models_folder):
+def agent(use_model):
     use_model(SMALL)
-    for file in reranker_files(load_settings()):
-        if not (models_folder / file.path.name).exists():
-            pytest.skip(f"the reranker is not on disk (workings download {SMALL})")
-        file.path.symlink_to(models_folder / file.path.name)
     return Agent()
 
 

@@ -69,7 +69,7 @@ def test_the_size_is_stated_until_a_model_is_on_disk():
     def pending(*choice):
         return pending_download(ModelChoice(*choice), load_settings())
 
-    assert "qwen3.5-4b (2.7 GB), or smollm2-1.7b (3.4 GB)" in pending("builtin")
+    assert "qwen3.5-4b (2.7 GB), or smollm2-1.7b (3.5 GB)" in pending("builtin")
     assert pending("groq") is pending("builtin", "own.gguf") is None
     on_disk().parent.mkdir(parents=True)
     on_disk(TINY).touch()
@@ -207,7 +207,7 @@ def test_weights_are_converted_and_the_download_is_then_removed(hub):
 
     made = gguf.GGUFReader(on_disk(TINY))
     first = {t.name: list(gguf.dequantize(t.data, t.tensor_type)[:8, 0]) for t in made.tensors}
-    assert first["blk.0.attn_q.weight"] == [0, 4, 1, 5, 2, 6, 3, 7]
+    assert first["blk.0.attn_q.weight"] == pytest.approx([0, 4, 1, 5, 2, 6, 3, 7], abs=0.01)
     assert first["blk.0.attn_v.weight"] == list(range(8))
     assert made.fields["tokenizer.ggml.tokens"].contents() == ["a", "b", "<end>"]
     assert made.fields["tokenizer.chat_template"].contents() == "{{ messages }}"

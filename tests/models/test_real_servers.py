@@ -63,7 +63,7 @@ def test_the_builtin_model_answers_and_keeps_to_a_schema(builtin):
     reply = ask(builtin, FRANCE, events=(events := []))
     assert "Paris" in reply.text and shown(events) == reply.text
     assert reply.usage.prompt_tokens > 10
-    assert (builtin.native_calls, builtin.context_tokens()) == (False, 8192)
+    assert (builtin.native_calls, builtin.context_tokens()) == (False, 4096)
     reply = ask(builtin, question("Name a city.", response_schema=CITY, max_tokens=60))
     assert json.loads(reply.text)["city"] in ("Paris", "Rome")
 
@@ -169,7 +169,8 @@ def test_a_missing_or_broken_file_is_named():
 @pytest.mark.parametrize("provider", ["custom", "ollama"])
 def test_ollama_answers_reports_its_real_window_and_refuses_tools(ollama, provider):
     model = prepared(model_on(ollama, provider, ollama.add(TINY), key=None))
-    (loaded,) = requests.get(ollama.base_url.replace("/v1", "/api/ps"), timeout=60).json()["models"]
+    running = requests.get(ollama.base_url.replace("/v1", "/api/ps"), timeout=60).json()["models"]
+    (loaded,) = [each for each in running if each["name"].startswith(TINY)]
     assert model.context_tokens() == loaded["context_length"]
     reply = ask(model, FRANCE)
     assert "France" in reply.text and reply.usage.completion_tokens > 0

@@ -1,4 +1,4 @@
-"""The real app on a free port, and Chromium to drive it. Import the fixtures into a conftest.py."""
+"""The real app on a free port, and Chromium to drive it."""
 
 import os
 import shutil
