@@ -4,6 +4,7 @@ On a processor, reading a prompt is most of the wait, and the server keeps what 
 """
 
 import threading
+import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
@@ -11,14 +12,23 @@ from decimal import Decimal
 
 from agent.errors import WorkingsError
 from agent.job import Setup
-from agent.models.base import Request
-from agent.models.builtin import BuiltinModel
+from agent.models.base import Request, Stopped
+from agent.models.builtin import BuiltinModel, server
 from agent.protocols import PROTOCOLS
 from agent.protocols.base import View
 from agent.tools.units import convert
 
+IDLE_SECONDS = 2  # longer than the gap between two requests of one turn
+
 _warming = threading.Lock()
 _warmed: deque[Request] = deque(maxlen=8)
+
+
+class _GiveWay(threading.Event):
+    """A stop flag that is up while a real request is waiting behind ours."""
+
+    def is_set(self) -> bool:
+        return server.users() > 1
 
 
 def warm(setup: Setup) -> None:
@@ -32,16 +42,23 @@ def _read_ahead(setup: Setup, model: BuiltinModel) -> None:
     # A failure here will happen again in the first turn, where it can be shown.
     with suppress(WorkingsError):
         try:
-            never = threading.Event()
-            deque(model.prepare(never), maxlen=0)
+            deque(model.prepare(threading.Event()), maxlen=0)
             convert(Decimal(1), "km", "m")  # Pint takes a second to read its definitions
             turn = setup.new_turn("Hello")
             view = View(turn, (), model.context_tokens(), must_answer=False)
             for request in PROTOCOLS[turn.protocol].openings(view):
-                if model.in_use:  # the user was quicker, and must not wait behind this
-                    return
-                if request not in _warmed:
-                    deque(model.stream(replace(request, max_tokens=1), never), maxlen=0)
-                    _warmed.append(request)
+                while request not in _warmed:
+                    _wait_until_idle()
+                    with suppress(Stopped):
+                        deque(model.stream(replace(request, max_tokens=1), _GiveWay()), maxlen=0)
+                        _warmed.append(request)
         finally:
             _warming.release()
+
+
+def _wait_until_idle() -> None:
+    since = time.monotonic()
+    while time.monotonic() - since < IDLE_SECONDS:
+        time.sleep(0.1)
+        if server.users():
+            since = time.monotonic()

@@ -89,7 +89,9 @@ def draw_notices(conversation: Conversation) -> None:
 def warm_model() -> None:
     """Lets the model get ready while the user types. Once for each set-up."""
     session = state.session()
-    if session.warmed != session.preferences and not session.conversation.run:
+    if session.warmed == session.preferences or session.conversation.run:
+        return
+    if not pending_download(session.preferences.choice, session.settings):
         session.warmed = deepcopy(session.preferences)
         warm(state.setup())
 

@@ -47,6 +47,10 @@ RESTATE = _taught(
         follow_up("How deep is Lake Orm?", "It is 31 m deep.", "What about Lake Senn?"),
         '{"message": "How deep is Lake Senn?"}',
     ),
+    (
+        follow_up("How far is Dunn?", "Dunn is 80 km away.", "and how long is the drive there?"),
+        '{"message": "How long is the drive to Dunn?"}',
+    ),
     (follow_up("Is Marlow a city?", "Yes.", "thanks"), '{"message": "thanks"}'),
 )
 

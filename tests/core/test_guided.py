@@ -5,8 +5,9 @@ import re
 
 import pytest
 
-from agent import Agent
+from agent import Agent, loop
 from agent.events import Source
+from agent.job import Job
 from agent.protocols.guided import evidence, schemas
 from agent.protocols.guided.working import as_expression
 from agent.tools.calculator import evaluate
@@ -160,3 +161,24 @@ def test_an_expression_with_a_missing_fact_leads_to_a_search():
     )
     turn = agent.ask("Distance to the Moon / 2?")
     assert tools_of(turn) == ["calculate", "search_wikipedia", "calculate"] and "[1]" in turn.answer
+
+
+def reviewed(review, *script):
+    agent = scripted({"action": "calculate"}, {"calculate": "999 * 365"}, *script)
+    job = Job(agent.setup, agent.setup.new_turn("What is 999 times 365?"), review=review)
+    list(loop.run(job))
+    return job.turn, agent.setup.model.requests[-1].response_schema["properties"]["answer"]
+
+
+def test_a_refused_call_is_not_made_again():
+    turn, _ = reviewed(lambda call: None, {"answer": "I could not calculate it."})
+    assert turn.status == "answered" and len(turn.steps) == 1
+
+
+def test_an_edited_calculation_is_not_passed_off_as_the_one_asked_for():
+    def edit(call):
+        return call.model_copy(update={"arguments": {"expression": "999 * 366"}})
+
+    _, form = reviewed(edit, {"answer": "That comes to 365,634."})
+    assert re.fullmatch(form["pattern"], "That comes to 365,634.")
+    assert not re.fullmatch(form["pattern"], "999 times 365 is 365,634.")

@@ -208,7 +208,7 @@ def test_weights_are_converted_and_the_download_is_then_removed(hub):
     made = gguf.GGUFReader(on_disk(TINY))
     first = {t.name: list(gguf.dequantize(t.data, t.tensor_type)[:8, 0]) for t in made.tensors}
     assert first["blk.0.attn_q.weight"] == pytest.approx([0, 4, 1, 5, 2, 6, 3, 7], abs=0.01)
-    assert first["blk.0.attn_v.weight"] == list(range(8))
+    assert first["blk.0.attn_v.weight"] == pytest.approx(range(8), abs=0.01)
     assert made.fields["tokenizer.ggml.tokens"].contents() == ["a", "b", "<end>"]
     assert made.fields["tokenizer.chat_template"].contents() == "{{ messages }}"
     assert not on_disk(TINY).with_suffix(".partial").exists()

@@ -59,10 +59,6 @@ class BuiltinModel:
     def on_disk(self) -> bool:
         return self._model.path.is_file() and self._model.verdict != "failed"
 
-    @property
-    def in_use(self) -> bool:
-        return server.in_use()
-
     def context_tokens(self) -> int:
         return self._window
 

@@ -75,9 +75,10 @@ def _claim(path: Path, context_tokens: int) -> Server | None:
         return _current
 
 
-def in_use() -> bool:
+def users() -> int:
+    """How many requests are running or waiting."""
     with _lock:
-        return bool(_current and _current.users)
+        return _current.users if _current else 0
 
 
 def shut_down() -> None:

@@ -97,7 +97,9 @@ def state_result(view: View, standing: Standing, notes: str, step: Step) -> Prom
         converted = notes and step.call.tool == "unit_converter"
         fact = re.fullmatch(r"(-?\d+(?:\.\d+)?) ([\w°/ ]+)", inputs) if converted else None
         first = f"{schemas.rounded(fact[1])} {fact[2]}" if fact else None
-        schema = schemas.statement(results, question, first)
+        # An edited call no longer answers the question, so the sentence must not repeat it.
+        asked = step.result.text if step.edited else question
+        schema = schemas.statement(results, asked, first)
         if standing.rejection:  # it lost its way in the sentence, so now it gets no freedom
             said = guided.plain_result(step.result.text.rpartition("= ")[2].partition("\n")[0])
             schema = schemas.an_object(answer={"type": "string", "enum": [said]})

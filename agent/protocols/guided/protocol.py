@@ -56,6 +56,8 @@ class Guided(Protocol):
 def _next_step(view: View, standing: Standing) -> Prompt | None:
     """The next question that leads to a call, or None when it is time to answer."""
     question, action, notes = standing.question, standing.action, _notes(view.turn)
+    if any(step.result and step.result.outcome == "refused" for step in view.turn.steps):
+        return None  # asked again, it would only make the same call
     if action is None:
         if planning.may_be_follow_up(view) and not standing.replies(Ask.RESTATE):
             return planning.restate(view)
