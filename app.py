@@ -1,5 +1,6 @@
-"""The web app. Start it with `streamlit run app.py`; the pages are listed in ui/main.py."""
+"""The web app. Start it with `streamlit run app.py`; the pages are listed in ui/navigation.py."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -25,6 +26,7 @@ def main() -> None:
 async def load_early(_app: st.App) -> AsyncIterator[None]:
     """Our code loads while the browser loads its own, so the first page does not wait for both."""
     announce()
+    gc.freeze()  # or loading keeps stopping to search all of Streamlit for garbage
     Thread(target=import_module, args=("ui.main",), daemon=True).start()
     Thread(target=keep_tidy, daemon=True).start()
     yield

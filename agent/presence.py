@@ -7,13 +7,16 @@ import secrets
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import sqlalchemy as sql
-from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy.exc import SQLAlchemyError
 
 from agent.errors import WorkingsError
 from agent.store import SETUP_LOCK, Store
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 
 class FilePresence:
@@ -35,7 +38,9 @@ class FilePresence:
             lock.release()
         return lock is None
 
-    def _take(self, number: int) -> BaseFileLock | None:
+    def _take(self, number: int) -> "BaseFileLock | None":
+        from filelock import FileLock, Timeout
+
         lock = FileLock(self._folder / f"process-{number}.lock", thread_local=False)
         try:
             lock.acquire(blocking=False)
