@@ -1,5 +1,6 @@
 """The events of a turn. They are its only record: everything else is derived from them."""
 
+import json
 import time
 import uuid
 from typing import Annotated, Any, Literal
@@ -184,3 +185,10 @@ def to_json(event: Event) -> str:
 
 def from_json(text: str) -> Event:
     return _adapter.validate_json(text)
+
+
+def encodable(event: Event) -> Event:
+    """JSON from a model or a site can hold half an emoji, which can be neither saved nor drawn."""
+    text = json.dumps(event.model_dump(), ensure_ascii=False, default=str)
+    repaired = text.encode(errors="replace").decode()
+    return event if repaired == text else from_json(repaired)

@@ -15,7 +15,7 @@ from agent import prompts
 from agent.calls import run_calls
 from agent.checks import attach_citations, check_answer
 from agent.errors import WorkingsError
-from agent.events import Event, Live, ModelReplied, ReplyRejected, TurnEnded
+from agent.events import Event, Live, ModelReplied, ReplyRejected, TurnEnded, encodable
 from agent.exchange import ask_model
 from agent.job import Job
 from agent.models.base import Stopped
@@ -73,5 +73,6 @@ def _steps(job: Job) -> Iterator[Event | Live]:
 def _record(job: Job, events: Iterator[Event | Live]) -> Iterator[Event | Live]:
     for event in events:
         if not isinstance(event, Live):
+            event = encodable(event)
             job.turn.events.append(event)
         yield event

@@ -3,7 +3,6 @@
 The page only reads a Conversation. Every tab that shows it, and its worker, share one object.
 """
 
-import json
 import logging
 import threading
 from collections import deque
@@ -19,7 +18,7 @@ from agent.classroom.ledger import Ledger
 from agent.classroom.roster import Roster
 from agent.classroom.visitor import belongs_to_class
 from agent.errors import WorkingsError
-from agent.events import Event, Live, ModelRequested, Progress, TextDelta, from_json, new_id
+from agent.events import Event, Live, ModelRequested, Progress, TextDelta, new_id
 from agent.job import Job, Review, Setup
 from agent.run_log import RunLog
 from agent.store import NotFound, Store
@@ -226,7 +225,6 @@ class Runner:
             for event in loop.run(run.job):
                 run.see(event)
                 if not isinstance(event, Live):
-                    turn.events[-1] = _encodable(event)
                     self._record(conversation, turn, start=len(turn.events) - 1)
         finally:
             with conversation.lock:
@@ -244,13 +242,6 @@ class Runner:
             for position, event in enumerate(turn.events[start:], start):
                 conversation.unsaved.append(partial(append, position, event))
             self.save(conversation)
-
-
-def _encodable(event: Event) -> Event:
-    """JSON from a model or a site can hold half an emoji, which can be neither saved nor drawn."""
-    text = json.dumps(event.model_dump(), ensure_ascii=False, default=str)
-    repaired = text.encode(errors="replace").decode()
-    return event if repaired == text else from_json(repaired)
 
 
 def _ended(turn: Turn) -> Turn:

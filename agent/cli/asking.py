@@ -1,7 +1,9 @@
 """The commands that talk to the agent."""
 
 import json
+import sys
 import threading
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -39,8 +41,9 @@ def ask(
     try:
         if export:
             check_target(export)
-        agent = new_agent(protocol)
-        follow(agent, agent.stream(question, file or ()), errors if as_data else output)
+        with redirect_stdout(sys.stderr if as_data else sys.stdout):  # a student's tool may print
+            agent = new_agent(protocol)
+            follow(agent, agent.stream(question, file or ()), errors if as_data else output)
     except WorkingsError as error:
         if as_data:
             nothing = {"answer": "", "sources": [], "steps": [], "flags": []}

@@ -21,7 +21,8 @@ from agent.turn import number_sources
 
 def tool(name: str, file: Files = None) -> None:
     """Run one tool with no model. Each input line is a JSON object of its arguments."""
-    catalog = available_tools(load_settings())
+    with redirect_stdout(sys.stderr):
+        catalog = available_tools(load_settings())
     tools = {each.name: each for each in catalog.tools}
     if name not in tools:
         raise WorkingsError(catalog.problem or prompts.unknown_tool(name, list(tools)))

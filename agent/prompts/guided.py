@@ -82,19 +82,29 @@ _READING_PLANS = (
 HAS_DOCUMENT = " (has a document)"
 
 
-def plan(own_tools: Sequence[Json], with_document: bool) -> tuple[Json, ...]:
+_ACTIONS = {
+    "search": "it asks for a fact.",
+    "search and calculate": "it needs facts, then arithmetic or a change of unit.",
+    "calculate": "it gives every number needed.",
+    "chat": "it needs no facts.",
+}
+
+
+def plan(able: Sequence[str], own_tools: Sequence[Json]) -> tuple[Json, ...]:
+    """`able` holds those of search, read and calculate that there is a tool for."""
+
+    def possible(action: str) -> bool:
+        return action == "chat" or set(action.split(" and ")) <= set(able)
+
     lines = [
         'Choose an action for the message, as {"action": "..."}.',
-        "search: it asks for a fact.",
-        "search and calculate: it needs facts, then arithmetic or a change of unit.",
-        "calculate: it gives every number needed.",
-        "chat: it needs no facts.",
+        *(f"{action}: {when}" for action, when in _ACTIONS.items() if possible(action)),
         *(f"{tool['name']}: {tool['description']}" for tool in own_tools),
     ]
     examples = [
-        *_PLANS,
+        *(example for example in _PLANS if possible(example[1])),
         *((tool["description"], tool["name"]) for tool in own_tools),
-        *(_READING_PLANS if with_document else ()),
+        *(example for example in _READING_PLANS if possible(example[1])),
     ]
     return _taught("\n".join(lines), *((q, f'{{"action": "{a}"}}') for q, a in examples))
 

@@ -35,7 +35,10 @@ def reconsider(job: "Job") -> Iterator[ProtocolSwitched]:
         # The model was only settled once the turn had started.
         yield ProtocolSwitched(to="json", why="This model does not make native tool calls.")
     elif sum(r.cause == "format" for r in job.turn.all(ReplyRejected)) >= MAX_MALFORMED:
-        yield _switch(job, f"The model wrote {MAX_MALFORMED} calls that could not be read.")
+        why = f"The model wrote {MAX_MALFORMED} calls that could not be read."
+        # One bad turn does not undo the proof that native calls work.
+        proven = _recall(job.setup) == "native"
+        yield ProtocolSwitched(to="json", why=why) if proven else _switch(job, why)
 
 
 def refused(job: "Job", refusal: ToolsRefused) -> ProtocolSwitched:

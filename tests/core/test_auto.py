@@ -51,3 +51,10 @@ def test_three_malformed_calls_switch_to_json():
 
 def test_a_model_known_to_lack_calls_starts_on_json():
     assert ask(*CHAT, native_calls=False).started.protocol == "json"
+
+
+def test_one_bad_turn_does_not_demote_a_model_that_has_made_calls():
+    bad = Reply(calls=(RawCall("1", "calculate", "{oops"),))
+    ask(calls(("calculate", {"expression": "1+1"})), "It is 2.")
+    assert ask(bad, bad, bad, *CHAT).protocol == "json"
+    assert ask("Hello.").protocol == "native"

@@ -116,3 +116,12 @@ def test_eval_scores_and_resumes(server):
     for other in (["--out", "q.jsonl"], ["--out", "out.jsonl", "--protocol", "react"]):
         assert "Name a new file" in workings("eval", "q.jsonl", *other).stderr
     assert rows(Path("q.jsonl").read_text()) == questions
+
+
+def test_a_tool_that_prints_does_not_spoil_the_json(server, monkeypatch):
+    source = 'from agent import tool\nprint("hi")\n@tool\ndef ping() -> str:\n    "Pings."\n'
+    Path("own.py").write_text(source + '    print("pinged")\n    return "pong"\n')
+    monkeypatch.setenv("WORKINGS_TOOLS", "own.py")
+    server.script += [tool_calls(("ping", {})), "Done."]
+    assert rows(workings("ask", "Ping", "--json").stdout)[0]["steps"][0]["result"] == "pong"
+    assert rows(workings("tool", "ping", typed="{}").stdout) == [{"ok": True, "text": "pong"}]

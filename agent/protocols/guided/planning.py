@@ -50,8 +50,10 @@ def plan(view: View, question: str) -> Prompt:
     }
     # A document that came with this very message is what the message is about.
     fresh = calls["read"] and (view.turn.started.attachments or typed_urls(question))
-    actions = ["read"] if fresh else [action for action in calls if calls[action]]
+    able = [action for action in calls if calls[action]]
+    actions = ["read"] if fresh else list(able)
     if any(name in names for name in COMPUTERS):
+        able.append("calculate")
         if cues.AMOUNT.search(question) or cues.ARITHMETIC.search(question):
             actions += [f"{action} and calculate" for action in actions]
         actions += ["calculate"] if not fresh and cues.NUMBER.search(question) else []
@@ -66,7 +68,7 @@ def plan(view: View, question: str) -> Prompt:
         return Decision(tuple(calls.get(action.split()[0], ())), thought=f"My plan: {action}.")
 
     message = prompts.user(_gist(question) + guided.HAS_DOCUMENT * bool(calls["read"]))
-    messages = (*guided.plan(own, bool(calls["read"])), message)
+    messages = (*guided.plan(able, own), message)
     return ask(view, Ask.PLAN, messages, read, schemas.plan(actions), 30)
 
 
