@@ -182,3 +182,11 @@ def test_an_edited_calculation_is_not_passed_off_as_the_one_asked_for():
     _, form = reviewed(edit, {"answer": "That comes to 365,634."})
     assert re.fullmatch(form["pattern"], "That comes to 365,634.")
     assert not re.fullmatch(form["pattern"], "999 times 365 is 365,634.")
+
+
+def test_a_sentence_with_a_gap_for_a_barred_number_is_not_the_answer():
+    script = {"action": "calculate"}, {"calculate": "6 * 7"}, {"answer": "It was 42 by  ."}
+    agent = scripted(*script, {"answer": "The result is 42."})
+    assert agent.ask("6 * 7").answer == "The result is 42."
+    form = agent.setup.model.requests[-1].response_schema["properties"]["answer"]
+    assert form["enum"] == ["The result is 42."]

@@ -103,7 +103,15 @@ def state_result(view: View, standing: Standing, notes: str, step: Step) -> Prom
         if standing.rejection:  # it lost its way in the sentence, so now it gets no freedom
             said = guided.plain_result(step.result.text.rpartition("= ")[2].partition("\n")[0])
             schema = schemas.an_object(answer={"type": "string", "enum": [said]})
-    return ask(view, Ask.ANSWER, messages, read_answer, schema, 60 + len(step.result.text) // 2)
+    return ask(view, Ask.ANSWER, messages, _read_statement, schema, 60 + len(step.result.text) // 2)
+
+
+def _read_statement(reply: Reply) -> Decision:
+    decision = read_answer(reply)
+    # A gap is where the model wanted a number that the schema did not allow: "by ."
+    if re.search(r"\w  | \.$", decision.answer or ""):
+        raise Unreadable(guided.ONE_SENTENCE)
+    return decision
 
 
 def read_answer(reply: Reply) -> Decision:
