@@ -75,6 +75,7 @@ def test_what_if_stands_beside_the_original(tab, site, server):
     open_saved(tab, site, "branched", moon_turn(), "inspection")
     choose(tab, "What if")
     box = field(tab, "What the model will read")
+    expect(box).to_have_value(re.compile("384,400"))  # it is drawn empty for a moment
     box.fill(box.input_value().replace("384,400", "12,345"))
     button(tab, "Rerun from here").click()
     original, branch = tab.locator(".st-key-side-Original"), tab.locator(".st-key-side-What-if")

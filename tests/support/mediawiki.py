@@ -28,7 +28,9 @@ def mediawiki(folder, articles, disambiguation=()):
         "--extensions", "TextExtracts,Cite", "Test", "Admin",
     )  # fmt: skip
     config = folder / "LocalSettings.php"
-    config.write_text(f"{config.read_text()}\n$wgCacheDirectory = '{folder}';\n")
+    # A cached page can miss a link's target that was created within the same second.
+    extra = f"$wgCacheDirectory = '{folder}';\n$wgParserCacheType = CACHE_NONE;"
+    config.write_text(f"{config.read_text()}\n{extra}\n")
     environment = {**os.environ, "MW_CONFIG_FILE": str(config)}
     for title, text in articles.items():
         _script(environment, "edit.php", title, text=text)
