@@ -84,11 +84,18 @@ def tool_list(schemas: Sequence[Json]) -> str:
     return "\n".join(lines)
 
 
+def source_name(source: Source) -> str:
+    return ", ".join(filter(None, [source.title, source.location]))
+
+
+def source_label(source: Source) -> str:
+    return ", ".join(filter(None, [source_name(source), source.url]))
+
+
 def tool_result(text: str, sources: Sequence[Source]) -> str:
     parts = [text] if text else []
     for source in sources:
-        label = ", ".join(filter(None, [source.title, source.location, source.url]))
-        parts.append(f"[{source.n}] {label}\n{source.passage}")
+        parts.append(f"[{source.n}] {source_label(source)}\n{source.passage}")
     return "\n\n".join(parts) or "(The tool returned nothing.)"
 
 

@@ -67,8 +67,8 @@ def editable_result(step: Step) -> str:
     text = step.result.text.removeprefix(prompts.edited_arguments(step.call.arguments, ""))
     if not _HEADING.search(text):  # the json protocol's notes: "Moon: chosen sentences"
         for source in step.result.sources:
-            name = ", ".join(filter(None, [source.title, source.location]))
-            text = f"\n{text}".replace(f"\n{name}: ", f"\n\n[{source.n}] {_label(source)}\n")[1:]
+            name, label = prompts.source_name(source), prompts.source_label(source)
+            text = f"\n{text}".replace(f"\n{name}: ", f"\n\n[{source.n}] {label}\n")[1:]
     return text.strip()
 
 
@@ -89,13 +89,10 @@ def _branch(original: Turn, events: list[Event]) -> Turn:
     return Turn([started.model_copy(update=links), *rest])
 
 
-def _label(source: Source) -> str:
-    return ", ".join(filter(None, [source.title, source.location, source.url]))
-
-
 def _read(text: str, step: Step) -> tuple[str, list[Source]]:
     """The text before the first heading, and a source for each heading that has a passage."""
-    real = {(str(s.n), _label(s)): s for s in (step.result.sources if step.result else ())}
+    retrieved = step.result.sources if step.result else ()
+    real = {(str(source.n), prompts.source_label(source)): source for source in retrieved}
     lead, parts = _split(text)
     changed = {n for n, _, _ in set(parts) - set(_split(editable_result(step))[1])}
     sources = []

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from agent import prompts
 from agent.events import Source
 from agent.models.builtin.catalog import reranker_files
 from agent.protocols.guided import cues
@@ -101,9 +102,7 @@ def _notes(sources: Sequence[Source], chosen: list[Sentence]) -> str:
     """A line for each source, the best first, with its sentences in their own order."""
     lines: dict[str, list[Sentence]] = {}
     for sentence in chosen:
-        source = sources[sentence.rank]
-        label = ", ".join(filter(None, [source.title, source.location]))
-        lines.setdefault(label, []).append(sentence)
+        lines.setdefault(prompts.source_name(sources[sentence.rank]), []).append(sentence)
     return "\n".join(
         f"{label}: {' '.join(sentence.text for sentence in sorted(found))}"
         for label, found in lines.items()
