@@ -113,13 +113,18 @@ def with_notes(question: str, notes: str) -> str:
     return f"Notes:\n{notes}\nQuestion: {question}" if notes else f"Question: {question}"
 
 
+def which_lead(question: str, notes: str) -> str:
+    return f"{with_notes(question, notes)}\nWhich name must be looked up first?"
+
+
+_NOVEL = "Glass Winter: Glass Winter is a Swedish novel set in Oslo, written by Petra Lund."
 ANSWER = _taught(
     "Answer the question from the notes, in one short sentence.",
     (
         with_notes(
             "who designed the lindale bridge",
-            "Lindale Bridge: It was opened by Mayor Ida Fenn in 1911, and built by Hale & Sons to "
-            "a design by Tomas Ivo Reuter.\nOrm Viaduct: The viaduct was designed by Clara Voss.",
+            "Orm Viaduct: The viaduct was designed by Clara Voss.\nLindale Bridge: It was built to "
+            "a design by Tomas Ivo Reuter, and opened by Mayor Ida Fenn in 1911.",
         ),
         "It was designed by Tomas Ivo Reuter.",
     ),
@@ -131,12 +136,19 @@ ANSWER = _taught(
         "It closed in March 1987.",
     ),
     (
+        which_lead("In which city was the author of Glass Winter born?", _NOVEL),
+        '{"name": "Petra Lund"}',
+    ),
+    (
         with_notes(
             "In which city was the author of Glass Winter born?",
-            "Glass Winter: Glass Winter is a novel by Petra Lund, set in Oslo.\n"
-            "Petra Lund: Petra Lund (born 1961 in Bergen) is a writer who lives in Paris.",
+            f"{_NOVEL}\nPetra Lund: Petra Lund (born 1961 in Bergen) lives in Paris.",
         ),
-        "She was born in Bergen.",
+        "The author, Petra Lund, was born in Bergen.",
+    ),
+    (
+        with_notes("Is Dunn on the coast?", "Dunn: Dunn is a seaside town."),
+        "Yes, it is a seaside town.",
     ),
     (
         with_notes(
@@ -218,6 +230,17 @@ COMPUTE = _taught(
     (
         state_result("31 m = 33.902 yards"),
         '{"answer": "Lake Orm is 31 m deep, which is about 33.902 yards."}',
+    ),
+    (
+        with_notes("How many gallons does the Dunn tank hold?", "Dunn tank: It holds 900 litres."),
+        '{"facts": "900 litres", "convert": "900 litres", "to": "gallons"}',
+    ),
+    (
+        with_notes(
+            "How many pupils had Orm School in 1990?",
+            "Orm School: Its roll grew from 210 in 1980 to 340 in 1990.",
+        ),
+        '{"facts": "340 in 1990", "calculate": "340"}',
     ),
     (
         with_notes(

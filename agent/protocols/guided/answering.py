@@ -8,7 +8,7 @@ from agent.history import dropped_turns, tokens
 from agent.models.base import Reply
 from agent.prompts import guided
 from agent.protocols.base import Decision, Prompt, View, whole_answer
-from agent.protocols.guided import cues, schemas
+from agent.protocols.guided import cues, names, schemas
 from agent.protocols.guided.asking import ask
 from agent.protocols.guided.computing import read_answer
 from agent.protocols.guided.planning import without_citations
@@ -30,14 +30,23 @@ def chat(view: View) -> Prompt:
     return replace(prompt, left_out=dropped_turns(len(view.history) - len(earlier) // 2))
 
 
-def from_notes(view: View, question: str, notes: str) -> Prompt:
+def from_notes(view: View, question: str, notes: str, searched: bool) -> Prompt:
     prose = cues.PROSE.search(question)
+
+    def read(reply: Reply) -> Decision:
+        answer = whole_answer(reply.text, reply)
+        # The checks catch a number from nowhere. A name from nowhere is as likely to be a guess.
+        guessed = names.absent(answer, f"{question} {notes}")
+        if guessed and searched and not prose and not view.must_answer:
+            return Decision(thought=f"{answer} But no source mentions {guessed[0]}.")
+        return Decision(answer=answer)
+
     system, *examples = guided.SUMMARISE if prose else guided.ANSWER
     system = guided.with_persona(system, view.turn.started.system_prompt)
     room = view.budget - tokens([system, *examples, question]) - 300
     fitted = prompts.shortened(notes, max(room, 200)) if tokens(notes) > room else notes
     messages = (system, *examples, prompts.user(guided.with_notes(question, fitted)))
-    prompt = ask(view, Ask.ANSWER, messages, _read, None, 250 if prose else 90)
+    prompt = ask(view, Ask.ANSWER, messages, read, None, 250 if prose else 90)
     return prompt if fitted == notes else replace(prompt, left_out=("The notes were cut to fit.",))
 
 
@@ -55,8 +64,7 @@ def from_working(view: View, question: str, working: str) -> Prompt:
 
 
 def not_found(view: View, question: str) -> Prompt:
-    # The opening is fixed: left free, a small model answers from memory and is often wrong.
-    schema = schemas.an_object(answer=schemas.text(r'I could not find [^0-9".,:;\\\n]{1,90}[.]'))
+    schema = schemas.admission(question)
     messages = (*guided.SAY_NOT_FOUND, prompts.user(question))
     return ask(view, Ask.ANSWER, messages, read_answer, schema, 60)
 

@@ -12,17 +12,11 @@ from agent.protocols.guided.asking import ask, field, reply_object
 from agent.protocols.guided.planning import without_citations
 from agent.protocols.guided.progress import Ask, Standing
 from agent.protocols.guided.working import as_expression
-from agent.text import sentences, words
 from agent.turn import Step
 
 _QUANTITY = re.compile(
     r"([$€£¥]?) ?(-?[\d.,]*\d(?:e[-+]?\d+)?(?:/\d+)?(?: (?:thousand|[mb]illion|trillion))?) ?(.*)"
 )
-
-
-def is_story(question: str) -> bool:
-    """A word problem needs working out first; a bare sum can go straight to the calculator."""
-    return len(words(re.sub(r"[\d\W]+", " ", question))) > 9 or len(sentences(question)) > 1
 
 
 def has_new_number(draft: str, question: str, notes: str) -> bool:
@@ -55,7 +49,7 @@ def compute(view: View, question: str, notes: str, retry: tuple[Json, ...]) -> P
         facts = str(said.get("facts", ""))
         if "convert" not in said:
             expression = field(reply, "calculate")
-            if notes and re.fullmatch(r"[\d.,]+( [a-z]+)?", expression):
+            if notes and re.fullmatch(r"[\d.,]+%?( [a-z]+)?", expression):
                 return Decision(thought=facts)  # the notes state the answer as it is
             call = Call(tool="calculate", arguments={"expression": expression})
         elif quantity := _QUANTITY.fullmatch(field(reply, "convert")):
@@ -87,23 +81,29 @@ def state_result(view: View, standing: Standing, notes: str, step: Step) -> Prom
     said = (computed or worked)[-1].text if computed or worked else prompts.NO_REPLY
     messages += (prompts.assistant(said), prompts.user(guided.state_result(step.result.text)))
 
-    schema = schemas.an_object(answer=schemas.text())
-    if step.result.value:
-        inputs = step.result.text.rpartition("=")[0].strip()
-        results = [schemas.rounded(step.result.value)]
-        if (worked or notes) and re.search(r"\bhow (?:many|much)\b", question, re.IGNORECASE):
-            results.append(results[0].lstrip("-"))  # a difference, taken the other way round
-        # A converted fact is given as its source has it too.
-        converted = notes and step.call.tool == "unit_converter"
-        fact = re.fullmatch(r"(-?\d+(?:\.\d+)?) ([\w°/ ]+)", inputs) if converted else None
-        first = f"{schemas.rounded(fact[1])} {fact[2]}" if fact else None
-        # An edited call no longer answers the question, so the sentence must not repeat it.
-        asked = step.result.text if step.edited else question
-        schema = schemas.statement(results, asked, first)
-        if standing.rejection:  # it lost its way in the sentence, so now it gets no freedom
-            said = guided.plain_result(step.result.text.rpartition("= ")[2].partition("\n")[0])
-            schema = schemas.an_object(answer={"type": "string", "enum": [said]})
+    schema = _statement_schema(standing, step, bool(notes))
     return ask(view, Ask.ANSWER, messages, _read_statement, schema, 60 + len(step.result.text) // 2)
+
+
+def _statement_schema(standing: Standing, step: Step, from_notes: bool) -> Json:
+    assert step.result
+    if not step.result.value:
+        return schemas.an_object(answer=schemas.text())
+    inputs, _, result = (part.strip() for part in step.result.text.rpartition("="))
+    if standing.rejection:  # it lost its way in the sentence, so now it gets no freedom
+        said = guided.plain_result(re.split(r"\n| \(exactly", result)[0])
+        return schemas.an_object(answer={"type": "string", "enum": [said]})
+
+    figures = [schemas.rounded(step.result.value)]
+    in_words = from_notes or standing.replies(Ask.WORK_OUT)
+    if in_words and cues.COUNT.search(standing.question):
+        figures.append(figures[0].lstrip("-"))  # a difference, taken the other way round
+    # A converted fact is given as its source has it too.
+    converted = from_notes and step.call.tool == "unit_converter"
+    fact = re.fullmatch(r"(-?\d+(?:\.\d+)?) ([\w°/ ]+)", inputs) if converted else None
+    first = f"{schemas.rounded(fact[1])} {fact[2]}" if fact else None
+    # An edited call no longer answers the question, so the sentence must not repeat it.
+    return schemas.statement(figures, step.result.text if step.edited else standing.question, first)
 
 
 def _read_statement(reply: Reply) -> Decision:

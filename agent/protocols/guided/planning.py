@@ -9,7 +9,14 @@ from agent.prompts import guided
 from agent.protocols.base import Decision, Prompt, Unreadable, View, whole_answer
 from agent.protocols.guided import cues, schemas
 from agent.protocols.guided.asking import ask, field, reply_object
-from agent.protocols.guided.progress import COMPUTERS, READERS, SEARCHES, Ask, Standing
+from agent.protocols.guided.progress import (
+    COMPUTERS,
+    READERS,
+    SEARCHES,
+    Ask,
+    Standing,
+    second_search,
+)
 from agent.text import sentences, words
 from agent.tools.web.addresses import typed_urls
 
@@ -51,13 +58,8 @@ def plan(view: View, question: str) -> Prompt:
     # A document that came with this very message is what the message is about.
     fresh = calls["read"] and (view.turn.started.attachments or typed_urls(question))
     able = [action for action in calls if calls[action]]
-    actions = ["read"] if fresh else list(able)
-    if any(name in names for name in COMPUTERS):
-        able.append("calculate")
-        if cues.AMOUNT.search(question) or cues.ARITHMETIC.search(question):
-            actions += [f"{action} and calculate" for action in actions]
-        actions += ["calculate"] if not fresh and cues.NUMBER.search(question) else []
-    actions += [tool["name"] for tool in own] + ([] if fresh else ["chat"])
+    able += ["calculate"] if any(name in names for name in COMPUTERS) else []
+    actions = _offered(question, able, bool(fresh)) + [tool["name"] for tool in own]
 
     def read(reply: Reply) -> Decision:
         if "{" not in reply.text:  # a server that ignores schemas, and a model that just answered
@@ -72,6 +74,22 @@ def plan(view: View, question: str) -> Prompt:
     return ask(view, Ask.PLAN, messages, read, schemas.plan(actions), 30)
 
 
+def _offered(question: str, able: list[str], fresh: bool) -> list[str]:
+    """The actions that fit the wording. Among all of them, a small model chooses erratically."""
+    finds = ["read"] if fresh else [action for action in able if action != "calculate"]
+    chat = [] if fresh else ["chat"]
+    if "calculate" not in able:
+        return finds + chat
+    then_calculate = [f"{action} and calculate" for action in finds]
+    if not (cues.AMOUNT.search(question) or cues.ARITHMETIC.search(question)):
+        then_calculate = []
+    incomplete = fresh or (then_calculate and cues.lacks_a_figure(question))
+    calculate = ["calculate"] if cues.NUMBER.search(question) and not incomplete else []
+    if then_calculate and cues.needs_arithmetic(question):
+        return then_calculate + calculate
+    return finds + then_calculate + calculate + chat
+
+
 def fill_arguments(view: View, question: str, tool: Json, retry: tuple[Json, ...]) -> Prompt:
     def read(reply: Reply) -> Decision:
         return Decision((Call(tool=tool["name"], arguments=reply_object(reply)),))
@@ -81,8 +99,8 @@ def fill_arguments(view: View, question: str, tool: Json, retry: tuple[Json, ...
 
 
 def search_again(view: View, question: str) -> Prompt:
-    """With the model's own words this time, and in Wikipedia if that is on."""
-    name = [name for name in SEARCHES if any(tool["name"] == name for tool in view.tools)][-1]
+    """With the model's own words this time."""
+    name = second_search(view.tools)
 
     def read(reply: Reply) -> Decision:
         return Decision((Call(tool=name, arguments={"query": field(reply, "query")}),))

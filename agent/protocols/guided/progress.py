@@ -1,15 +1,21 @@
 """How far a turn has got, read from its events."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from agent.events import ModelReplied, ModelRequested, ProtocolSwitched, ReplyRejected
+from agent.events import Json, ModelReplied, ModelRequested, ProtocolSwitched, ReplyRejected
 from agent.protocols.reading import json_object
 from agent.turn import Step, Turn
 
 SEARCHES = ("search_web", "search_wikipedia")
 READERS = ("read_file", "read_page")
 COMPUTERS = ("calculate", "unit_converter")
+
+
+def second_search(tools: Sequence[Json]) -> str:
+    """Wikipedia if it is on, since the first search went to the web."""
+    return [name for name in SEARCHES if any(tool["name"] == name for tool in tools)][-1]
 
 
 class Ask(StrEnum):
@@ -19,6 +25,7 @@ class Ask(StrEnum):
     PLAN = "Choose an action"
     ARGUMENTS = "Fill in the tool's arguments"
     SEARCH_AGAIN = "Search another way"
+    FOLLOW_LEAD = "Choose what to look up next"
     WORK_OUT = "Work the problem out"
     COMPUTE = "Choose a calculation"
     ANSWER = "Answer"
@@ -50,6 +57,12 @@ class Standing:
     @property
     def action(self) -> str | None:
         return self._said(Ask.PLAN, "action")
+
+    @property
+    def guessed(self) -> bool:
+        """Whether the latest reply was an answer that named something from nowhere."""
+        answers, last = self.replies(Ask.ANSWER), self.turn.last(ModelReplied)
+        return bool(answers) and answers[-1] is last and answers[-1].answer is None
 
     def steps(self, *tools: str) -> list[Step]:
         return [step for step in self.turn.steps if step.call.tool in tools]

@@ -3,7 +3,8 @@
 Free to do anything at any step, a small model skips the calculator, repeats a search or stops
 halfway. Asked one thing at a time, in a form that the server enforces, it does far better:
 
-    restate a follow-up -> choose an action -> search or read -> calculate -> answer
+    restate a follow-up -> choose an action -> search or read -> follow a lead -> calculate
+    -> answer
 """
 
 import re
@@ -13,7 +14,7 @@ from agent.events import Call, Json, ModelReplied
 from agent.models.base import Request
 from agent.prompts import guided
 from agent.protocols.base import Prompt, Protocol, View
-from agent.protocols.guided import answering, computing, cues, evidence, planning, schemas
+from agent.protocols.guided import answering, computing, cues, evidence, leads, planning, schemas
 from agent.protocols.guided.progress import COMPUTERS, READERS, SEARCHES, Ask, Standing
 from agent.settings import Settings
 from agent.tools.base import ToolResult
@@ -36,7 +37,10 @@ class Guided(Protocol):
         return super().openings(view) + [Request((*opening, question)) for opening in later]
 
     def show(self, result: ToolResult, call: Call, turn: Turn, settings: Settings) -> str:
-        question = Standing(turn).question
+        standing = Standing(turn)
+        question = standing.question
+        if call.tool in SEARCHES and result.sources and standing.replies(Ask.FOLLOW_LEAD):
+            return evidence.from_lead(question, result.sources, _notes(turn)) or guided.NO_MATCH
         if call.tool in SEARCHES and result.sources:
             scorer = evidence.installed_scorer(settings)
             return evidence.from_search(question, result.sources, scorer) or guided.NO_MATCH
@@ -67,15 +71,21 @@ def _next_step(view: View, standing: Standing) -> Prompt | None:
     can_search = any(tool["name"] in SEARCHES for tool in view.tools)
     if action == "calculate" and can_search and computing.lacked_a_fact(steps):
         action = "search and calculate"
-    if action.split()[:1] == ["search"] and not notes:
-        asked = standing.replies(Ask.SEARCH_AGAIN)
-        return None if asked else planning.search_again(view, question)
+    searching = action.split()[:1] == ["search"]
+    if searching and not notes:
+        if not standing.replies(Ask.SEARCH_AGAIN):
+            return planning.search_again(view, question)
+        if standing.action == "search" or steps or not cues.may_be_word_problem(question):
+            return None
+        action = "calculate"  # no source knows of Tom and his apples, so the question may be enough
+    elif searching and (found := leads.to_follow(standing, notes)):
+        return leads.follow(view, question, notes, found)
 
     if _wants_a_calculation(view, question, action, notes):
         if any(step.ok for step in steps) or len(standing.replies(Ask.COMPUTE)) > len(steps):
             return None
         can_work = any(tool["name"] == "calculate" for tool in view.tools)
-        if can_work and not notes and computing.is_story(question) and not steps:
+        if can_work and not notes and cues.is_story(question) and not steps:
             return None if standing.replies(Ask.WORK_OUT) else computing.work_out(view, question)
         if len(steps) < TRIES:
             retry = () if computing.lacked_a_fact(steps) and notes else _retry(view.turn, steps)
@@ -101,11 +111,14 @@ def _wants_a_calculation(view: View, question: str, action: str, notes: str) -> 
 def _answer(view: View, standing: Standing) -> Prompt:
     question, notes = standing.question, _notes(view.turn)
     computed = standing.steps(*COMPUTERS)
+    searched = any(step.ok for step in standing.steps(*SEARCHES))
+    if searched and not notes and view.turn.draft:  # its working made up what no source gave
+        return answering.not_found(view, question)
     if done := [step for step in computed if step.ok]:
         return computing.state_result(view, standing, notes, done[-1])
-    if notes and not computed:
-        return answering.from_notes(view, question, notes)
-    if not computed and any(step.ok for step in standing.steps(*SEARCHES)):
+    if notes and not computed and not standing.guessed:
+        return answering.from_notes(view, question, notes, searched)
+    if searched and not computed:
         return answering.not_found(view, question)
     if errors := [step.result.text for step in computed or view.turn.steps if step.result]:
         return answering.after_failure(view, question, errors[0])

@@ -58,7 +58,9 @@ def statement(results: Sequence[str], question: str, fact: str | None = None) ->
     `fact` is a quantity from a source that has to come first.
     """
     value = _any_of([form for result in results for form in (result, result.replace(",", ""))])
-    asked = re.split(r"(?i)\b(?=what\b|how\b)", sentences(question)[-1])[-1]
+    parts = sentences(question)
+    last = next((part for part in reversed(parts) if part.endswith("?")), parts[-1])
+    asked = re.split(r"(?i)\b(?=what\b|how\b)", last)[-1]
     subject = _WHAT_IS.fullmatch(asked)
     ending = r'[^0-9".,;\\\n]*'
     if fact:
@@ -67,12 +69,18 @@ def statement(results: Sequence[str], question: str, fact: str | None = None) ->
         # Left free, it may drop the "divided by 4" and state the result as a fact.
         verb, name = subject[1] or "is", subject[2]
         opening = f"{_literal(name[0].upper() + name[1:])} {verb} (about )?[$€£]?"
-    elif re.search(r"\d", asked):
+    elif re.search(r"\d", last if last == parts[0] else asked):
         # It would repeat the question's numbers after the result, and garble them when it cannot.
         opening, ending = "That comes to (about )?[$€£]?", "[%°]?[CF]?( [A-Za-z°/²³]{1,14}){0,2}"
     else:
         opening = f"{_WORDS}*"
     return an_object(answer=text(f"{opening}{value}{ending}[.]"))
+
+
+def admission(question: str) -> Json:
+    """The opening is fixed: left free, a small model answers from memory and is often wrong."""
+    piece = "|".join(['[^0-9".,:;\\\\\\n]', *map(_literal, dict.fromkeys(numbers(question)))])
+    return an_object(answer=text(f"I could not find ({piece}){{1,120}}[.]"))
 
 
 def rounded(value: str) -> str:
