@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 
 from agent.checks import dates, number_words
 from agent.checks.report import Span
@@ -89,7 +90,8 @@ _MEASURED_IN_TWO = {
 }
 
 
-def read_figures(text: str) -> list[Figure]:
+@lru_cache(maxsize=2048)  # every turn is checked against all the earlier ones
+def read_figures(text: str) -> tuple[Figure, ...]:
     """Every number in `text`, in digits or in words, in order."""
     continental = len(_CONTINENTAL.findall(text)) > len(_ENGLISH.findall(text))
     found = [_in_digits(match, continental) for match in _NUMBER.finditer(text)]
@@ -99,7 +101,7 @@ def read_figures(text: str) -> list[Figure]:
         if not figures or figure.start >= figures[-1].end:  # "dozen" is part of "2 dozen"
             figure = _in_context(figure, text)
             figures[-1:] = _joined(figures[-1], figure, text) if figures else [figure]
-    return figures
+    return tuple(figures)
 
 
 def month_figures(text: str) -> list[Figure]:

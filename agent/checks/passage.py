@@ -37,7 +37,7 @@ class Line(Span):
 
 
 def read_line(text: str, start: int = 0) -> Line:
-    figures = tuple(read_figures(text))
+    figures = read_figures(text)
     ends = [0, *(unit_at(text, figure.end)[1] for figure in figures)]
     starts = [*(figure.start for figure in figures), len(text)]
     between = " ".join(text[end:start] for end, start in zip(ends, starts, strict=True))

@@ -45,7 +45,7 @@ def result_facts(step: Step, text: str, use: Use, known: Sequence[Fact]) -> list
     return facts_of(figure, Fact(figure, replace(origin, value=at_a_glance(value)))) + facts
 
 
-def _what_was_asked(step: Step) -> tuple[OriginKind, str, list[Figure]]:
+def _what_was_asked(step: Step) -> tuple[OriginKind, str, Sequence[Figure]]:
     """The kind of step, a label for it, and the numbers that went in."""
     arguments = {name: str(value) for name, value in step.call.arguments.items()}
     if step.call.tool == "calculate":
