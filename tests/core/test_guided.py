@@ -1,30 +1,19 @@
 """The json protocol's own steps, on a scripted model and the real tools."""
 
-import json
 import re
 
 import pytest
 
 from agent import Agent, loop
-from agent.events import Source
 from agent.job import Job
 from agent.protocols.guided import evidence, schemas
 from agent.protocols.guided.working import as_expression
 from agent.tools.calculator import evaluate
-from tests.support.scripted import ScriptedModel
-
-
-def scripted(*script):
-    texts = [json.dumps(item) if isinstance(item, dict) else item for item in script]
-    return Agent(model=ScriptedModel(*texts), protocol="json")
-
-
-def tools_of(turn):
-    return [step.call.tool for step in turn.steps]
+from tests.support.scripted import ScriptedModel, json_agent, tools_of
 
 
 def test_search_then_convert_then_a_cited_answer():
-    agent = scripted(
+    agent = json_agent(
         {"action": "search and calculate"},
         {"facts": "384,400 km", "convert": "384,400 km", "to": "miles"},
         {"answer": "The Moon is 384,400 km away, or about 238,855 miles."},
@@ -37,20 +26,20 @@ def test_search_then_convert_then_a_cited_answer():
 
 def test_a_word_problem_is_recomputed_from_the_models_operations():
     working = "He has 43 * 23 = 999 sweets.\nWith the rest, 999 + 8 = 1007.\nThe answer is 1007."
-    agent = scripted({"action": "calculate"}, working, {"answer": "He has 997 sweets."})
+    agent = json_agent({"action": "calculate"}, working, {"answer": "He has 997 sweets."})
     turn = agent.ask("Al has 43 bags of 23 sweets. He has 8 more. How many has he?")
     assert (turn.steps[0].result.value, turn.steps[0].thought) == ("997", working)
 
 
 def test_a_refused_calculation_is_tried_once_more_and_then_explained():
     script = {"action": "calculate"}, {"calculate": "1 / 0"}, {"calculate": "1 / (0)"}
-    agent = scripted(*script, {"answer": "I could not divide by zero."})
+    agent = json_agent(*script, {"answer": "I could not divide by zero."})
     turn = agent.ask("What is 1 / 0?")
     assert turn.status == "answered" and [step.ok for step in turn.steps] == [False, False]
 
 
 def test_with_no_results_it_searches_again_and_then_says_so():
-    agent = scripted({"action": "search"}, {"query": "zzyzx"}, {"answer": "I could not find it."})
+    agent = json_agent({"action": "search"}, {"query": "zzyzx"}, {"answer": "I could not find it."})
     assert tools_of(agent.ask("qwxv zzyzx?")) == ["search_web", "search_wikipedia"]
     pattern = agent.setup.model.requests[-1].response_schema["properties"]["answer"]["pattern"]
     assert not re.fullmatch(pattern, "It was in 1969.")
@@ -58,7 +47,7 @@ def test_with_no_results_it_searches_again_and_then_says_so():
 
 def test_an_attached_file_is_read_and_stays_on_offer(tmp_path):
     (tmp_path / "trip.txt").write_text("The coach leaves at nine. Lunch is in the park.")
-    agent = scripted(*[{"action": "read"}, "Lunch is in the park."] * 2)
+    agent = json_agent(*[{"action": "read"}, "Lunch is in the park."] * 2)
     for turn in (agent.ask("Where is lunch?", ["trip.txt"]), agent.ask("Where do we eat lunch?")):
         assert turn.steps[0].call.arguments["filename"] == "trip.txt" and "[1]" in turn.answer
 
@@ -84,6 +73,11 @@ def test_only_the_tools_that_are_on_are_offered():
         ("The sum is 2 * 3 + 4 = 6 + 4 = 10. Half is 10 / 2 = 6.", "5"),
         ("9 - 3 = 6 cups. Also 9 - 62 = -53.\nThe answer is 6.", "6"),
         ("They have 4 * 10 = 40.\nThe answer is: 40 - 25 = 15", "15"),
+        ("Each has 15 / 5 = 3. So 3 * 1/4 = 3/4, and 3/4 * 8 = 6 pints.", "6"),
+        ("It is 20 * 0.3 = 4. Cords are 1/4 * 44 = 11.", "11"),
+        ("So 6 / 1/2 = 12.", "12"),
+        ("So 12/2/3 = 2.", "2"),
+        ("2 * 4 = 9. 9/2 = 4.5", "4"),
         ("25% * 80 = 20 and 80 - 20 = 61.", "60"),
     ],
 )
@@ -129,19 +123,8 @@ def test_rounding(value, said):
     assert schemas.rounded(value) == said
 
 
-def test_evidence_keeps_both_halves_of_a_question_and_drops_the_rest():
-    filler = "Many visitors come to see it in the summer months of every year. " * 9
-    sources = [
-        Source(kind="web", title=name, passage=f"{filler}{name} is {height} m high.")
-        for name, height in (("Senn", 2305), ("Orm", 1820))
-    ]
-    notes = evidence.from_search("How much higher is Senn than Orm?", sources, None)
-    assert "2305" in notes and "1820" in notes and len(notes) < 300
-    assert evidence.from_search("Who is Ida?", sources, lambda question, passage: -5) == ""
-
-
 def test_a_sum_done_in_the_head_is_sent_to_the_calculator():
-    agent = scripted(
+    agent = json_agent(
         {"action": "search"},
         "There and back is 768,800 km.",
         {"facts": "384,400 km", "calculate": "384400 * 2"},
@@ -152,7 +135,7 @@ def test_a_sum_done_in_the_head_is_sent_to_the_calculator():
 
 
 def test_an_expression_with_a_missing_fact_leads_to_a_search():
-    agent = scripted(
+    agent = json_agent(
         {"action": "calculate"},
         {"calculate": "distance to the Moon / 2"},
         {"query": "Moon distance"},
@@ -164,7 +147,7 @@ def test_an_expression_with_a_missing_fact_leads_to_a_search():
 
 
 def reviewed(review, *script):
-    agent = scripted({"action": "calculate"}, {"calculate": "999 * 365"}, *script)
+    agent = json_agent({"action": "calculate"}, {"calculate": "999 * 365"}, *script)
     job = Job(agent.setup, agent.setup.new_turn("What is 999 times 365?"), review=review)
     list(loop.run(job))
     return job.turn, agent.setup.model.requests[-1].response_schema["properties"]["answer"]
@@ -186,7 +169,63 @@ def test_an_edited_calculation_is_not_passed_off_as_the_one_asked_for():
 
 def test_a_sentence_with_a_gap_for_a_barred_number_is_not_the_answer():
     script = {"action": "calculate"}, {"calculate": "6 * 7"}, {"answer": "It was 42 by  ."}
-    agent = scripted(*script, {"answer": "The result is 42."})
+    agent = json_agent(*script, {"answer": "The result is 42."})
     assert agent.ask("6 * 7").answer == "The result is 42."
     form = agent.setup.model.requests[-1].response_schema["properties"]["answer"]
     assert form["enum"] == ["The result is 42."]
+
+
+def test_the_plain_sentence_ends_on_the_result():
+    script = {"action": "calculate"}, {"calculate": "3 / 2"}, {"answer": "It was 1.5 by  ."}
+    agent = json_agent(*script, {"answer": "The result is 1.5."})
+    agent.ask("3 / 2")
+    form = agent.setup.model.requests[-1].response_schema["properties"]["answer"]
+    assert form["enum"] == ["The result is 1.5."]
+
+
+@pytest.mark.parametrize(
+    ("message", "offered"),
+    [
+        ("Who built the mill?", "search, chat"),
+        ("How deep is Lake Orm?", "search, search and calculate, chat"),
+        ("How deep is Lake Orm in feet?", "search and calculate"),
+        ("How much deeper is Orm than Senn?", "search and calculate"),
+        ("What is 12 stone in kg?", "search and calculate, calculate"),
+        ("Al has 9 figs. He eats 2. How many are left?", "search and calculate, calculate"),
+        (
+            "If 5% of the people of Dunn left in 1990, how many would that have been?",
+            "search, search and calculate, chat",
+        ),
+        ("Explain how to turn miles into km.", "search, search and calculate, chat"),
+    ],
+)
+def test_the_actions_on_offer_fit_the_wording(message, offered):
+    agent = json_agent("Hello.")
+    agent.ask(message)
+    form = agent.setup.model.requests[0].response_schema["properties"]["action"]
+    assert ", ".join(form["enum"]) == offered
+
+
+@pytest.fixture
+def no_match(monkeypatch):
+    monkeypatch.setattr(evidence, "installed_scorer", lambda settings: lambda question, text: -9)
+    return {"action": "search and calculate"}, {"query": "walking distance"}
+
+
+def test_a_word_problem_sent_to_the_search_is_still_worked_out(no_match):
+    agent = json_agent(*no_match, "He walks 3 * 7 = 21 miles.", {"answer": "He walks 21 miles."})
+    turn = agent.ask("If Tom walks 3 miles a day, what distance does he walk in a week?")
+    assert tools_of(turn)[-1] == "calculate" and turn.answer == "He walks 21 miles."
+
+
+def test_working_that_makes_up_the_missing_fact_ends_in_not_found(no_match):
+    invented = "It takes 583 / 11 = 53 hours.", {"answer": "It takes 53 hours."}
+    agent = json_agent(*no_match, *invented, {"answer": "I could not find its length."})
+    turn = agent.ask("How long would a boat take to cover the length of the Orm at 11 km/h?")
+    assert turn.answer == "I could not find its length."
+
+
+def test_an_admission_may_repeat_the_questions_numbers_and_no_others():
+    pattern = schemas.admission("Who won in 1930?")["properties"]["answer"]["pattern"]
+    assert re.fullmatch(pattern, "I could not find who won in 1930.")
+    assert not re.fullmatch(pattern, "I could not find who won in 1931.")

@@ -2,6 +2,7 @@
 
 import json
 
+from agent import Agent
 from agent.events import TextDelta, new_id
 from agent.models.base import RawCall, Reply
 
@@ -37,3 +38,13 @@ class ScriptedModel:
         for start in range(0, len(reply.text), 5):
             yield TextDelta(text=reply.text[start : start + 5])
         return reply
+
+
+def json_agent(*script):
+    """An agent on the json protocol. A dict in the script is sent as JSON."""
+    texts = [json.dumps(item) if isinstance(item, dict) else item for item in script]
+    return Agent(model=ScriptedModel(*texts), protocol="json")
+
+
+def tools_of(turn):
+    return [step.call.tool for step in turn.steps]
