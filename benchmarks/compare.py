@@ -6,6 +6,7 @@ python -m benchmarks.compare DATA_FOLDER --limit 10 --out comparison.jsonl
 
 import json
 import os
+import random
 import statistics
 import threading
 import time
@@ -16,7 +17,7 @@ from pathlib import Path
 import typer
 
 from agent import Agent
-from agent.evaluation.run import read_questions
+from agent.evaluation.run import Question, read_questions
 from agent.evaluation.scoring import interval
 from agent.events import Json, ModelReplied
 from agent.models.builtin import server
@@ -46,8 +47,15 @@ def running_server() -> Iterator[Endpoint]:
         running.release()
 
 
+def drawn(path: Path, limit: int) -> list[Question]:
+    """Not the first ones, which the prompts were tuned on. A larger draw holds a smaller one."""
+    questions = read_questions(path)
+    random.Random(path.name).shuffle(questions)
+    return questions[:limit]
+
+
 def main(data: Path, limit: int = 10, out: Path = Path("comparison.jsonl")) -> None:
-    """Ask the first LIMIT questions of each set. Run it again to carry on, or with more."""
+    """Ask LIMIT questions of each set. Run it again to carry on, or with more."""
     os.environ.update(
         WORKINGS_PROVIDER="builtin",
         WORKINGS_MODEL=MODEL,
@@ -55,7 +63,7 @@ def main(data: Path, limit: int = 10, out: Path = Path("comparison.jsonl")) -> N
         WORKINGS_LIBRARY=str(data / "corpus.jsonl"),
         WORKINGS_CONTEXT_TOKENS="8192",  # smolagents' prompts need the model's whole window
     )
-    questions = [q for name in SETS for q in read_questions(data / f"{name}.jsonl")[:limit]]
+    questions = [q for name in SETS for q in drawn(data / f"{name}.jsonl", limit)]
     rows = [json.loads(line) for line in out.read_text().splitlines()] if out.exists() else []
     agent = Agent()
     list(agent.setup.model.prepare(threading.Event()))

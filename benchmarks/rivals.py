@@ -14,7 +14,7 @@ from agent.tools.base import ToolContext
 from agent.tools.catalog import BUILT_IN
 from agent.turn import number_sources
 
-# The most that Workings uses on these questions: a search, a calculation and an answer.
+# The most that Workings uses on these questions before its answer: two searches and a calculation.
 MAX_STEPS = 3
 MAX_TOKENS = 300
 # Three results hold the answer nearly as often as five, and a rival has to read them whole.
