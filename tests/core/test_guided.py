@@ -188,9 +188,9 @@ def test_the_plain_sentence_ends_on_the_result():
     [
         ("Who built the mill?", "search, chat"),
         ("How deep is Lake Orm?", "search, search and calculate, chat"),
-        ("How deep is Lake Orm in feet?", "search and calculate"),
-        ("How much deeper is Orm than Senn?", "search and calculate"),
-        ("What is 12 stone in kg?", "search and calculate, calculate"),
+        ("How deep is Lake Orm in feet?", "search and calculate, chat"),
+        ("How much deeper is Orm than Senn?", "search and calculate, chat"),
+        ("What is 12 stone in kg?", "search and calculate, calculate, chat"),
         ("Al has 9 figs. He eats 2. How many are left?", "search and calculate, calculate"),
         (
             "If 5% of the people of Dunn left in 1990, how many would that have been?",
@@ -229,3 +229,13 @@ def test_an_admission_may_repeat_the_questions_numbers_and_no_others():
     pattern = schemas.admission("Who won in 1930?")["properties"]["answer"]["pattern"]
     assert re.fullmatch(pattern, "I could not find who won in 1930.")
     assert not re.fullmatch(pattern, "I could not find who won in 1931.")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [{"calculate": "384400"}, {"calculate": "384400 / 1"}, {"convert": "384,400 km", "to": "km"}],
+)
+def test_a_figure_that_the_source_gives_needs_no_calculation(step):
+    agent = json_agent({"action": "search and calculate"}, step, "The Moon is 384,400 km away.")
+    turn = agent.ask("How far is the Moon in km?")
+    assert tools_of(turn) == ["search_web"] and turn.answer == "The Moon is 384,400 km away [1]."

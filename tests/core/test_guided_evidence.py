@@ -91,14 +91,15 @@ def test_names_from_nowhere(answer, notes, absent):
 
 
 def test_a_name_in_the_first_result_leads_to_the_second(library):
-    library(Glass_Winter=NOVEL, Petra_Lund="She was born in Bergen.", Dunn="Petra is a horse.")
-    agent = json_agent({"action": "search"}, {"name": "Petra Lund"}, "She was born in Bergen.")
+    fact = "Petra Lund grew up beside the old harbour in Bergen"
+    library(Glass_Winter=NOVEL, Petra_Lund=f"{fact}.", Dunn="Petra is a horse.")
+    agent = json_agent({"action": "search"}, {"name": "Petra Lund"}, f"{fact}.")
     turn = agent.ask("In which town was the author of Glass Winter born?")
     _, choice, answer = agent.setup.model.requests
     assert choice.response_schema["properties"]["name"]["enum"] == ["Petra Lund", "Oslo"]
     assert tools_of(turn) == ["search_web", "search_wikipedia"]
-    assert turn.steps[1].result.text == "Petra Lund: She was born in Bergen."
-    assert turn.answer == "She was born in Bergen [2]."
+    assert turn.steps[1].result.text == f"Petra Lund: {fact}."
+    assert turn.answer == f"{fact} [2]."
     assert choice.messages[:-1] == answer.messages[:-1]  # or the server would read them twice
 
 

@@ -47,11 +47,10 @@ def compute(view: View, question: str, notes: str, retry: tuple[Json, ...]) -> P
     def read(reply: Reply) -> Decision:
         said = reply_object(reply)
         facts = str(said.get("facts", ""))
+        if notes and _changes_nothing(said):
+            return Decision(thought=facts)  # the notes state the answer as it is
         if "convert" not in said:
-            expression = field(reply, "calculate")
-            if notes and re.fullmatch(r"[\d.,]+%?( [a-z]+)?", expression):
-                return Decision(thought=facts)  # the notes state the answer as it is
-            call = Call(tool="calculate", arguments={"expression": expression})
+            call = Call(tool="calculate", arguments={"expression": field(reply, "calculate")})
         elif quantity := _QUANTITY.fullmatch(field(reply, "convert")):
             sign, value, unit = quantity.groups()
             arguments = {"value": value, "from_unit": unit or sign, "to_unit": field(reply, "to")}
@@ -67,6 +66,12 @@ def compute(view: View, question: str, notes: str, retry: tuple[Json, ...]) -> P
     schema = schemas.computation(given, "calculate" in names and not only_convert, convert)
     messages = (*guided.COMPUTE, prompts.user(guided.with_notes(question, notes)), *retry)
     return ask(view, Ask.COMPUTE, messages, read, schema, 120)
+
+
+def _changes_nothing(said: Json) -> bool:
+    if "convert" in said:
+        return f" {said['convert']}".endswith(f" {said.get('to')}")
+    return bool(re.fullmatch(r"[\d.,]+%?( [a-z]+)?( ?[*/] ?1)?", str(said.get("calculate"))))
 
 
 def state_result(view: View, standing: Standing, notes: str, step: Step) -> Prompt:

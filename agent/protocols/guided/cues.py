@@ -69,11 +69,16 @@ def may_be_word_problem(message: str) -> bool:
     return is_story(message) and bool(figures(message))
 
 
+def sets_a_problem(message: str) -> bool:
+    """Statements with figures in them, and a question that asks for another."""
+    several = len(sentences(message)) > 1 and len(figures(message)) > 1
+    return several and bool(COUNT.search(message)) and not PROSE.search(message)
+
+
 def needs_arithmetic(message: str) -> bool:
-    """It names a unit or an operation, or sets a problem. A source's own figure will not do."""
-    problem = COUNT.search(message) and len(sentences(message)) > 1 and len(figures(message)) > 1
+    """It names a unit or an operation, so a source's own figure may not do."""
     operation = AMOUNT.search(message) and _OPERATION.search(message)
-    return bool(problem or operation or UNIT.search(message)) and not PROSE.search(message)
+    return bool(operation or UNIT.search(message)) and not PROSE.search(message)
 
 
 def is_plain_conversion(message: str) -> bool:

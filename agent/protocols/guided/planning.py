@@ -85,8 +85,10 @@ def _offered(question: str, able: list[str], fresh: bool) -> list[str]:
         then_calculate = []
     incomplete = fresh or (then_calculate and cues.lacks_a_figure(question))
     calculate = ["calculate"] if cues.NUMBER.search(question) and not incomplete else []
-    if then_calculate and cues.needs_arithmetic(question):
+    if calculate and cues.sets_a_problem(question):
         return then_calculate + calculate
+    if then_calculate and cues.needs_arithmetic(question):
+        finds = []
     return finds + then_calculate + calculate + chat
 
 
