@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from agent import Agent
 from agent.events import Source
 from agent.protocols.guided import evidence, names
-from tests.support.scripted import json_agent, tools_of
+from tests.support.scripted import ScriptedModel, json_agent, tools_of
 
 NOVEL = "Glass Winter is a novel by Petra Lund. It is set in Oslo."
 AUTHOR = "Petra Lund (born 1961 in Bergen) has a house in Paris."
@@ -116,3 +117,10 @@ def test_a_name_that_no_source_has_is_never_the_answer(library):
         {"action": "search"}, guess, {"name": "Bergen"}, guess, {"answer": admission}
     )
     assert agent.ask("Where was Petra Lund born?").answer == admission
+
+
+def test_a_persona_may_use_names_of_its_own(library):
+    library(Petra_Lund=AUTHOR)
+    model = ScriptedModel('{"action": "search"}', "In Bergen, by Neptune!")
+    agent = Agent(model=model, protocol="json", system_prompt="Talk like a sailor.")
+    assert "Neptune" in agent.ask("Where was Petra Lund born?").answer

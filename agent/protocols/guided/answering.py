@@ -32,17 +32,17 @@ def chat(view: View) -> Prompt:
 
 def from_notes(view: View, question: str, notes: str, searched: bool) -> Prompt:
     prose = cues.PROSE.search(question)
+    instruction, *examples = guided.SUMMARISE if prose else guided.ANSWER
+    system = guided.with_persona(instruction, view.turn.started.system_prompt)
+    # The checks catch a number from nowhere. A name from nowhere is as likely to be a guess.
+    strict = searched and not prose and system == instruction and not view.must_answer
 
     def read(reply: Reply) -> Decision:
         answer = whole_answer(reply.text, reply)
-        # The checks catch a number from nowhere. A name from nowhere is as likely to be a guess.
-        guessed = names.absent(answer, f"{question} {notes}")
-        if guessed and searched and not prose and not view.must_answer:
+        if strict and (guessed := names.absent(answer, f"{question} {notes} Wikipedia")):
             return Decision(thought=f"{answer} But no source mentions {guessed[0]}.")
         return Decision(answer=answer)
 
-    system, *examples = guided.SUMMARISE if prose else guided.ANSWER
-    system = guided.with_persona(system, view.turn.started.system_prompt)
     room = view.budget - tokens([system, *examples, question]) - 300
     fitted = prompts.shortened(notes, max(room, 200)) if tokens(notes) > room else notes
     messages = (system, *examples, prompts.user(guided.with_notes(question, fitted)))

@@ -19,7 +19,7 @@ MAX_MISSING_WORDS = 4
 
 
 def to_follow(standing: Standing, notes: str) -> list[str]:
-    """Names worth one more search. None when the notes seem to cover the question."""
+    """Names worth one more search. There are none when the notes seem to cover the question."""
     question = standing.question
     too_late = standing.replies(Ask.FOLLOW_LEAD) or standing.replies(Ask.COMPUTE)
     if too_late or cues.PROSE.search(question):

@@ -59,6 +59,10 @@ class Standing:
         return self._said(Ask.PLAN, "action")
 
     @property
+    def searched(self) -> bool:
+        return any(step.ok for step in self.steps(*SEARCHES))
+
+    @property
     def guessed(self) -> bool:
         """Whether the latest reply was an answer that named something from nowhere."""
         answers, last = self.replies(Ask.ANSWER), self.turn.last(ModelReplied)

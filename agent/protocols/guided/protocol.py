@@ -3,8 +3,7 @@
 Free to do anything at any step, a small model skips the calculator, repeats a search or stops
 halfway. Asked one thing at a time, in a form that the server enforces, it does far better:
 
-    restate a follow-up -> choose an action -> search or read -> follow a lead -> calculate
-    -> answer
+    restate -> choose an action -> search or read -> follow a lead -> calculate -> answer
 """
 
 import re
@@ -73,29 +72,39 @@ def _next_step(view: View, standing: Standing) -> Prompt | None:
         action = "search and calculate"
     searching = action.split()[:1] == ["search"]
     if searching and not notes:
-        if not standing.replies(Ask.SEARCH_AGAIN):
-            return planning.search_again(view, question)
-        if standing.action == "search" or steps or not cues.may_be_word_problem(question):
-            return None
-        action = "calculate"  # no source knows of Tom and his apples, so the question may be enough
-    elif searching and (found := leads.to_follow(standing, notes)):
+        return _after_finding_nothing(view, standing)
+    if searching and (found := leads.to_follow(standing, notes)):
         return leads.follow(view, question, notes, found)
-
     if _wants_a_calculation(view, question, action, notes):
-        if any(step.ok for step in steps) or len(standing.replies(Ask.COMPUTE)) > len(steps):
-            return None
-        can_work = any(tool["name"] == "calculate" for tool in view.tools)
-        if can_work and not notes and cues.is_story(question) and not steps:
-            return None if standing.replies(Ask.WORK_OUT) else computing.work_out(view, question)
-        if len(steps) < TRIES:
-            retry = () if computing.lacked_a_fact(steps) and notes else _retry(view.turn, steps)
-            return computing.compute(view, question, notes, retry)
+        return _next_calculation(view, standing, notes)
 
     for tool in view.tools:
         steps = standing.steps(action)
         if tool["name"] == action and len(steps) < TRIES and not any(step.ok for step in steps):
             return planning.fill_arguments(view, question, tool, _retry(view.turn, steps))
     return None
+
+
+def _after_finding_nothing(view: View, standing: Standing) -> Prompt | None:
+    if not standing.replies(Ask.SEARCH_AGAIN):
+        return planning.search_again(view, standing.question)
+    # No source knows of Tom and his apples: the question may give all that is needed.
+    if standing.action == "search and calculate" and cues.may_be_word_problem(standing.question):
+        untried = standing.searched and not standing.steps(*COMPUTERS)
+        return _next_calculation(view, standing, "") if untried else None
+    return None
+
+
+def _next_calculation(view: View, standing: Standing, notes: str) -> Prompt | None:
+    question, steps = standing.question, standing.steps(*COMPUTERS)
+    declined = len(standing.replies(Ask.COMPUTE)) > len(steps)
+    if declined or any(step.ok for step in steps) or len(steps) >= TRIES:
+        return None
+    can_work = any(tool["name"] == "calculate" for tool in view.tools)
+    if can_work and not notes and cues.is_story(question) and not steps:
+        return None if standing.replies(Ask.WORK_OUT) else computing.work_out(view, question)
+    retry = () if computing.lacked_a_fact(steps) and notes else _retry(view.turn, steps)
+    return computing.compute(view, question, notes, retry)
 
 
 def _wants_a_calculation(view: View, question: str, action: str, notes: str) -> bool:
@@ -110,8 +119,7 @@ def _wants_a_calculation(view: View, question: str, action: str, notes: str) -> 
 
 def _answer(view: View, standing: Standing) -> Prompt:
     question, notes = standing.question, _notes(view.turn)
-    computed = standing.steps(*COMPUTERS)
-    searched = any(step.ok for step in standing.steps(*SEARCHES))
+    computed, searched = standing.steps(*COMPUTERS), standing.searched
     if searched and not notes and view.turn.draft:  # its working made up what no source gave
         return answering.not_found(view, question)
     if done := [step for step in computed if step.ok]:
