@@ -12,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 
 import typer
@@ -28,8 +29,12 @@ from benchmarks import rivals
 
 MODEL = "smollm2-1.7b"
 SETS = ("search_then_calculate", "lookup", "svamp", "gsm8k", "multihop")
-# Asked first and not counted, so that every system has read its fixed prompts.
-WARM_UP = ("Who wrote Hamlet?", "Ana has 9 figs. She eats 2. How many are left?")
+# Asked first and not counted, so that the server has read Workings' fixed prompts.
+WARM_UP = (
+    "Where was Nikola Tesla born?",
+    "What is 6 times 7?",
+    "Ana has 9 figs. She eats 2. How many are left?",
+)
 
 
 @contextmanager
@@ -45,6 +50,16 @@ def running_server() -> Iterator[Endpoint]:
         yield running.endpoint
     finally:
         running.release()
+
+
+def workings(agent: Agent) -> Callable[[str], str]:
+    def ask(question: str) -> str:
+        agent.reset()
+        return agent.ask(question).answer
+
+    for question in WARM_UP:
+        ask(question)
+    return ask
 
 
 def drawn(path: Path, limit: int) -> list[Question]:
@@ -63,30 +78,25 @@ def main(data: Path, limit: int = 10, out: Path = Path("comparison.jsonl")) -> N
         WORKINGS_LIBRARY=str(data / "corpus.jsonl"),
         WORKINGS_CONTEXT_TOKENS="8192",  # smolagents' prompts need the model's whole window
     )
-    questions = [q for name in SETS for q in drawn(data / f"{name}.jsonl", limit)]
+    # One from each set in turn, so that a run that is stopped early is still balanced.
+    draws = [drawn(data / f"{name}.jsonl", limit) for name in SETS]
+    questions = [question for turn in zip_longest(*draws) for question in turn if question]
     rows = [json.loads(line) for line in out.read_text().splitlines()] if out.exists() else []
     agent = Agent()
     list(agent.setup.model.prepare(threading.Event()))
 
-    def workings(question: str) -> str:
-        agent.reset()
-        return agent.ask(question).answer
-
     with running_server() as endpoint:
-        systems: dict[str, Callable[[str], str]] = {
-            "Workings": workings,
-            "Plain loop": rivals.plain_loop(endpoint),
-            "smolagents ToolCallingAgent": rivals.smolagent(endpoint, "ToolCallingAgent"),
-            "smolagents CodeAgent": rivals.smolagent(endpoint, "CodeAgent"),
+        systems: dict[str, Callable[[], Callable[[str], str]]] = {
+            "Workings": lambda: workings(agent),
+            "Plain loop": lambda: rivals.plain_loop(endpoint),
+            "smolagents ToolCallingAgent": lambda: rivals.smolagent(endpoint, "ToolCallingAgent"),
+            "smolagents CodeAgent": lambda: rivals.smolagent(endpoint, "CodeAgent"),
         }
-        for name, ask in systems.items():
+        for name, start in systems.items():
             done = {row["id"] for row in rows if row["system"] == name}
-            waiting = [question for question in questions if question.id not in done]
-            if waiting and name == "Workings":
-                for text in (*WARM_UP, "How much longer is the Nile than the Thames?"):
-                    ask(text)
-            elif waiting:
-                ask(WARM_UP[0])
+            if not (waiting := [question for question in questions if question.id not in done]):
+                continue
+            ask = start()
             for question in waiting:
                 began = time.monotonic()
                 answer = ask(question.question)

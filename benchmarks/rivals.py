@@ -16,7 +16,7 @@ from agent.turn import number_sources
 
 # The most that Workings uses on these questions before its answer: two searches and a calculation.
 MAX_STEPS = 3
-MAX_TOKENS = 300
+MAX_TOKENS = 200  # a reply; over four replies, about twice what Workings may write
 # Three results hold the answer nearly as often as five, and a rival has to read them whole.
 RESULTS = 3
 # The scorer wants short answers. Workings' own prompts ask for them, so the rivals are asked too.
@@ -98,6 +98,9 @@ def smolagent(endpoint: Endpoint, kind: str) -> Callable[[str], str]:
         max_steps=MAX_STEPS,
         verbosity_level=smolagents.LogLevel.OFF,
     )
+    # The server reads the long fixed prompt now, off the clock, as it does Workings' own.
+    opening = [prompts.system(agent.system_prompt), prompts.user("New task:")]
+    model.client.chat.completions.create(model="", messages=opening, max_tokens=1)
 
     def ask(question: str) -> str:
         try:

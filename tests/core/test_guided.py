@@ -106,6 +106,13 @@ def test_the_answer_must_end_on_the_result():
     assert not re.fullmatch(pattern, "240 is 36.")
 
 
+def test_a_questions_own_numbers_cannot_follow_the_result():
+    asked = "How many bags of figs will 6 carts hold? Give a number."
+    pattern = schemas.statement(["36"], asked)["properties"]["answer"]["pattern"]
+    assert re.fullmatch(pattern, "That comes to 36 bags of figs.")
+    assert not re.fullmatch(pattern, "That comes to 36 bags in 6 carts.")
+
+
 @pytest.mark.parametrize(
     ("value", "said"),
     [

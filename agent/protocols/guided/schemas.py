@@ -71,7 +71,8 @@ def statement(results: Sequence[str], question: str, fact: str | None = None) ->
         opening = f"{_literal(name[0].upper() + name[1:])} {verb} (about )?[$€£]?"
     elif re.search(r"\d", last if last == parts[0] else asked):
         # It would repeat the question's numbers after the result, and garble them when it cannot.
-        opening, ending = "That comes to (about )?[$€£]?", "[%°]?[CF]?( [A-Za-z°/²³]{1,14}){0,2}"
+        opening = "That comes to (about )?[$€£]?"
+        ending = "[%°]?[CF]?(( of)? [A-Za-z°/²³]{1,14}){0,2}"
     else:
         opening = f"{_WORDS}*"
     return an_object(answer=text(f"{opening}{value}{ending}[.]"))
