@@ -203,6 +203,7 @@ def test_the_plain_sentence_ends_on_the_result():
             "If 5% of the people of Dunn left in 1990, how many would that have been?",
             "search, search and calculate, chat",
         ),
+        ("Al ran 9 laps. Bo ran 2 fewer. How far did Bo run?", "search and calculate, calculate"),
         ("Explain how to turn miles into km.", "search, search and calculate, chat"),
     ],
 )

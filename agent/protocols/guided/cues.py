@@ -72,7 +72,7 @@ def may_be_word_problem(message: str) -> bool:
 def sets_a_problem(message: str) -> bool:
     """Statements with figures in them, and a question that asks for another."""
     several = len(sentences(message)) > 1 and len(figures(message)) > 1
-    return several and bool(COUNT.search(message)) and not PROSE.search(message)
+    return several and bool(AMOUNT.search(message)) and not PROSE.search(message)
 
 
 def needs_arithmetic(message: str) -> bool:
