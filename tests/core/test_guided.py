@@ -247,3 +247,9 @@ def test_a_figure_that_the_source_gives_needs_no_calculation(step):
     agent = json_agent({"action": "search and calculate"}, step, "The Moon is 384,400 km away.")
     turn = agent.ask("How far is the Moon in km?")
     assert tools_of(turn) == ["search_web"] and turn.answer == "The Moon is 384,400 km away [1]."
+
+
+def test_a_unit_that_only_ends_like_the_one_wanted_is_converted():
+    step = {"convert": "207,559 nautical miles", "to": "miles"}
+    agent = json_agent({"action": "search and calculate"}, step, *[{"answer": "Far."}] * 2)
+    assert tools_of(agent.ask("How far is the Moon in miles?")) == ["search_web", "unit_converter"]

@@ -70,7 +70,8 @@ def compute(view: View, question: str, notes: str, retry: tuple[Json, ...]) -> P
 
 def _changes_nothing(said: Json) -> bool:
     if "convert" in said:
-        return f" {said['convert']}".endswith(f" {said.get('to')}")
+        quantity = _QUANTITY.fullmatch(str(said["convert"]))
+        return said.get("to") in (quantity[0], quantity[3]) if quantity else False
     return bool(re.fullmatch(r"[\d.,]+%?( [a-z]+)?( ?[*/] ?1)?", str(said.get("calculate"))))
 
 
