@@ -33,7 +33,7 @@ class Source(Record):
     edited: bool = False  # a person changed the passage
     tables: str = ""  # for a page that was read, the key under which its tables are kept
     ocr: bool = False  # it was read from a picture, so a letter or a digit may be wrong
-    by_a_model: bool = False  # it is what another agent replied
+    by_a_model: bool = False  # it is, or may be, what another agent replied
 
 
 class Value(Record):

@@ -140,9 +140,11 @@ class TurnBuilder:
         if found is None:
             return ToolFinished(at=self.clock, call_id=call.id, outcome="error", text=NOT_RECORDED)
         text = prompts.shortened(found.text, MAX_RESULT_CHARACTERS - 100)
-        result = ToolResult() if found.failed else _evidence(call, text)
+        result = ToolResult() if found.failed else _evidence(call, text, found.by_a_model)
         if self.keeps_numbers and not found.failed and (own := numbered_sources(text)):
-            result = ToolResult(sources=tuple(own), summary=result.summary)
+            mark = {"by_a_model": any(source.by_a_model for source in result.sources)}
+            sources = tuple(source.model_copy(update=mark) for source in own)
+            result = ToolResult(sources=sources, summary=result.summary)
         return ToolFinished(
             at=self._at(found.end),
             call_id=call.id,
@@ -151,15 +153,14 @@ class TurnBuilder:
             summary=result.summary,
             value=result.value,
             values=result.values,
-            sources=tuple(self._numbered(source, found) for source in result.sources),
+            sources=tuple(self._numbered(source) for source in result.sources),
             notes=("Only the start of this result is checked.",) if text != found.text else (),
             seconds=max((found.end or 0) - (found.start or 0), 0),
         )
 
-    def _numbered(self, source: Source, found: Message) -> Source:
+    def _numbered(self, source: Source) -> Source:
         self.last_number += not source.n
-        changes = {"n": source.n or self.last_number, "by_a_model": found.by_a_model}
-        return source.model_copy(update=changes)
+        return source.model_copy(update={"n": source.n or self.last_number})
 
     def _renamed(self, call: Call) -> Call:
         """Some servers number their calls from zero in every reply."""
@@ -183,10 +184,12 @@ def _hands_over(call: Call) -> bool:
     return f"{FINAL_ANSWER}(" in str(call.arguments)
 
 
-def _evidence(call: Call, text: str) -> ToolResult:
-    result = outside_result(call, _CODE_FRAME.sub("", text))
+def _evidence(call: Call, text: str, is_an_agent: bool) -> ToolResult:
+    result = outside_result(call, _CODE_FRAME.sub("", text), is_an_agent)
     if _hands_over(call) and not result.values:  # the answer is no evidence for itself
-        return outside_result(call, _CODE_FRAME.sub("", text.partition(_CODE_VALUE)[0]))
+        return outside_result(
+            call, _CODE_FRAME.sub("", text.partition(_CODE_VALUE)[0]), is_an_agent
+        )
     return result
 
 

@@ -36,12 +36,15 @@ def outside_doubts(
 ) -> Iterator[str]:
     if not turn.started.imported and not any(s.kind == "tool" for s in evidence.steps):
         return
+    tops = [each.origin for each in numbers if each.origin]
+    quotes = [quote for claim in claims for quote in claim.quotes]
+    quotes += [below.quote for origin in tops for below in origin.walk() if below.quote]
+    if any(quote.source.by_a_model for quote in quotes):
+        yield "It rests on what seems to be another agent's reply, which is no evidence in itself."
     for claim in claims:
         for quote in claim.quotes[:1]:
             step = evidence.steps.get(quote.source)
-            if quote.source.by_a_model:
-                yield "It rests on what another agent replied, which is no evidence in itself."
-            elif step and quote.source.kind == "tool" and _repeats(claim, quote.text, step, turn):
+            if step and quote.source.kind == "tool" and _repeats(claim, quote.text, step, turn):
                 yield f"The result of {step.call.tool} only repeats what the model gave it."
             elif step and quote.source.kind == "tool" and (other := _other_subject(claim, step)):
                 yield f"The answer speaks of {other}, which {step.call.tool} was not asked about."
@@ -49,7 +52,6 @@ def outside_doubts(
             if reader and number.sentence is claim.statement.sentence:
                 yield from _wrong_field(reader, claim, number)
 
-    tops = [each.origin for each in numbers if each.origin]
     behind = {below.call_id for origin in tops for below in origin.walk()}
     behind |= {evidence.steps[q.source].call.id for c in claims for q in c.quotes[:1]}
     steps = [step.call.id for step in turn.steps]

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from agent.events import Call, Json
 from agent.results import Source, Value
 from agent.tools.base import ToolResult
+from agent.tools.delegating import may_be_a_model
 
 MAX_NAME_WORDS = 4
 MAX_CELL_CHARACTERS = 80
@@ -24,12 +25,13 @@ _ONE_RESULT = re.compile(
 )
 
 
-def outside_result(call: Call, text: str) -> ToolResult:
+def outside_result(call: Call, text: str, is_an_agent: bool = False) -> ToolResult:
     """The model reads `text` as it is. The checks and the citations use the rest."""
     passage = readable(text.strip())
     summary = " ".join(passage[:200].split())[:60] or "nothing came back"
     given = texts_in(call.arguments)
-    if value := _calculation(call, passage):
+    by_a_model = is_an_agent or may_be_a_model(call, text)
+    if not by_a_model and (value := _calculation(call, passage)):
         return ToolResult(text, value=value.number, values=(value,), summary=summary)
     # Words that the model wrote into the call, and got back, are not the tool's.
     own = "\n".join(given)
@@ -40,8 +42,10 @@ def outside_result(call: Call, text: str) -> ToolResult:
     names = [each for each in given if len(each.split()) < MAX_NAME_WORDS and not is_working(call)]
     title = " ".join(" ".join([_spaced(call.tool), *names]).split())[:120]
     location = " ".join(", ".join(each for each in given if each not in names).split())[:80]
-    source = Source(kind="tool", title=title, location=location or None, passage=passage)
-    number = passage if _NUMBER.fullmatch(passage) else None
+    source = Source(
+        kind="tool", title=title, location=location or None, passage=passage, by_a_model=by_a_model
+    )
+    number = passage if _NUMBER.fullmatch(passage) and not by_a_model else None
     return ToolResult(text, (source,) if text.strip() else (), number, summary=summary)
 
 

@@ -272,3 +272,36 @@ def test_the_command_prints_a_line_for_each_turn(monkeypatch, capsys):
     rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert [[flag["text"] for flag in row["flags"]] for row in rows] == [[], [], ["69"]]
     assert (rows[0]["model"], rows[0]["sources"][0]["passages"]) == ("m1", [BRIDGE])
+
+
+FRAMED = f"Here is the final answer from your managed agent 'web':\n{BRIDGE}"
+SUB_AGENTS = [
+    ("bridge_agent", {"input": "Keldby"}, BRIDGE),
+    ("historian", {"input": HOW_LONG}, BRIDGE),
+    ("historian", {"query": HOW_LONG}, BRIDGE),
+    ("historian", {"request": HOW_LONG}, json.dumps({"reply": BRIDGE})),
+    ("web_search_agent", {"query": "Keldby Bridge"}, f"[1] Keldby Bridge\n{BRIDGE}"),
+    ("askGemini", {"q": "Keldby Bridge"}, BRIDGE),
+    ("web_search", {"task": "Keldby Bridge"}, FRAMED),
+    ("python_interpreter", {"code": 'print(web(task="Keldby Bridge"))'}, BRIDGE),
+]
+
+
+@pytest.mark.parametrize("step", SUB_AGENTS, ids=lambda step: step[0])
+def test_a_sub_agents_reply_in_a_plain_list_earns_no_tick(checker, step):
+    report = report_on(HOW_LONG, [step], "The Keldby Bridge is 412 metres long.")
+    assert report.verdict == "unsure" and "another agent" in " ".join(report.doubts)
+
+
+def test_nor_do_its_sums_or_sums_on_its_figures(checker):
+    guess = ("maths_agent", {"input": "17 * 23"}, "381")
+    assert report_on(BOXES, [guess], "There are 381 pens.").verdict != "checked"
+    steps = [SUB_AGENTS[0], ("calculator", {"expression": "412 * 2"}, "824")]
+    report = report_on("How far is it over the Keldby Bridge and back?", steps, "It is 824 metres.")
+    assert "another agent" in " ".join(report.doubts)
+
+
+@pytest.mark.parametrize("name", ["web_search", "retrieve_docs", "wikipedia"])
+def test_a_look_up_that_is_given_a_whole_question_still_earns_one(checker, name):
+    step = (name, {"input": HOW_LONG}, BRIDGE)
+    assert report_on(HOW_LONG, [step], "The Keldby Bridge is 412 metres long.").verdict == "checked"
