@@ -82,17 +82,16 @@ def draw_research(conversation: Conversation, tries: Sequence[Turn], run: Run | 
 
 
 def _draw_plan(conversation: Conversation, turn: Turn, plan: Plan) -> None:
+    proposed = plan.title, "\n".join(plan.questions), min(plan.may_add, MAX_ADDED)
+    title, questions, may_add = conversation.plan_edits.get(turn.id, proposed)
     with st.container(border=True, width=760):
-        st.text_input("Title", plan.title, key=f"{turn.id}-title")
-        lines = st.text_area(
-            f"Questions, one on each line (at most {MAX_QUESTIONS})",
-            "\n".join(plan.questions),
-            height="content",
-            key=f"{turn.id}-questions",
-        ).splitlines()
+        title = st.text_input("Title", title, key=f"{turn.id}-title") or ""
+        label = f"Questions, one on each line (at most {MAX_QUESTIONS})"
+        questions = st.text_area(label, questions, "content", key=f"{turn.id}-questions") or ""
         choices, key = range(MAX_ADDED + 1), f"{turn.id}-added"
         label = "Questions that the findings may add"
-        may_add = st.radio(label, choices, min(plan.may_add, MAX_ADDED), horizontal=True, key=key)
+        may_add = st.radio(label, choices, may_add, horizontal=True, key=key)
+        conversation.plan_edits[turn.id] = title, questions, may_add
 
         def report() -> Turn:  # as the boxes are at the click, which may end an edit
             typed = [state.widget(f"{turn.id}-{name}") for name in ("title", "questions", "added")]
@@ -101,7 +100,7 @@ def _draw_plan(conversation: Conversation, turn: Turn, plan: Plan) -> None:
 
         with st.container(horizontal=True, vertical_alignment="center"):
             _button("Start", "play_arrow", conversation, turn, report)
-            count = sum(bool(line.strip()) for line in lines)
+            count = sum(bool(line.strip()) for line in questions.splitlines())
             planning = side_turns(turn, conversation.turns)[:1]
             estimate = rough_time(count, may_add, planning, state.setup())
             st.caption(f"{counted(count, 'question')} · {estimate}")

@@ -45,6 +45,8 @@ class Conversation:
     run: Run | None = None
     checking: dict[str, Progress] = field(default_factory=dict)  # verdicts to come, by turn
     failed_checks: dict[str, str] = field(default_factory=dict)  # why none came, by turn
+    # A plan as it is being edited, by turn, so that a reload keeps it.
+    plan_edits: dict[str, tuple[str, str, int]] = field(default_factory=dict)
     problem: str | None = None  # why a turn that was to follow the last one did not start
     elsewhere: bool = False  # another process is running one of its turns
     saved_events: int = 0  # how many the store had when this process last read or wrote

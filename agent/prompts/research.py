@@ -61,8 +61,9 @@ def further(request: str, findings: str, count: int) -> str:
 
 def summary(request: str, findings: str) -> str:
     return (
-        f"{_so_far(request, findings)}Sum up the answer to the request in one or two sentences of "
-        "your own, the main point first, in the language of the request. Use only the findings."
+        f"{_so_far(request, findings)}Sum up the findings in one or two short sentences of your "
+        "own, in the language of the request, with what it most wants to know first. Add nothing, "
+        "and leave out any part of the request that has no finding."
     )
 
 

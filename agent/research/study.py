@@ -95,7 +95,8 @@ def _look_into(side: SideTurns, section: Section) -> None:
     turn = side.ask(question, section=question)
     if turn.answer and not turn.steps and turn.started.tools:
         turn = side.rewrite(turn, wording.LOOK_IT_UP)
-    if turn.answer and not says_something(turn) and not section.added:
+    has_reworded = len(turn.steps) > 2  # by itself, which a third search shows
+    if turn.answer and not says_something(turn) and not (section.added or has_reworded):
         side.say(f"Rewording: {question}")
         reply = side.consult("reword", wording.reword(question), section=question).answer
         for other in questions_in(reply, question, asked=[question])[:1]:

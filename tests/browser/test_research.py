@@ -27,6 +27,10 @@ def test_a_plan_is_edited_stopped_resumed_redone_and_saved(page, server):
     questions = page.get_by_label("Questions, one on each line")
     expect(page.get_by_text("3 questions · about")).to_be_visible()
     questions.fill(f"{questions.input_value()}\nHow many moons has Mars?")
+    questions.blur()
+    expect(page.get_by_text("4 questions · about")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("4 questions · about")).to_be_visible()
     button(page, "Start").click()
 
     expect(page.get_by_text("Iron oxide in its dust makes Mars look red")).to_be_visible()
