@@ -11,14 +11,15 @@ MAX_REPLY_WORDS = 40
 MAX_LIST_MARKS = 3
 
 _CITATION = re.compile(r"\[\d+(?:[,\s-]+\d+)*\]")
+_CODE = re.compile(r"(?s)```.*?```")  # its lines are no list of guesses
 _POWER_OF_UNIT = re.compile(r"(?<=m)\^?[23]\b")  # km2
 
 
 def is_correct(reply: str, question: str, answers: Sequence[str], tolerance: float = 0) -> bool:
     reply = _CITATION.sub("", reply).replace("−", "-").strip()
-    if not reply or (words(question) and _phrase(question) in _phrase(reply)):
-        return False
-    return any(_matches(reply, question, answer, tolerance) for answer in answers)
+    if words(question) and _phrase(question) in _phrase(reply):  # an echo chooses nothing
+        answers = [answer for answer in answers if _phrase(answer) not in _phrase(question)]
+    return bool(reply) and any(_matches(reply, question, each, tolerance) for each in answers)
 
 
 def has_parts(reply: str, parts: Sequence[str], tolerance: float = 0) -> bool:
@@ -50,7 +51,7 @@ def _matches(reply: str, question: str, answer: str, tolerance: float) -> bool:
         return said.startswith(wanted) and not said.startswith(wanted + "or ")
     if wanted not in said or len(words(reply)) > MAX_REPLY_WORDS:
         return False
-    marks = len(re.findall(r"[,;]\s|\n", reply)) - answer.count(", ")
+    marks = len(re.findall(r"[,;]\s|\n", _CODE.sub("", reply))) - answer.count(", ")
     if marks >= MAX_LIST_MARKS or f" or{wanted}" in said or f"{wanted}or " in said:
         return False
     if wanted in _phrase(question):  # "A or B?": naming A is no choice unless A leads, alone

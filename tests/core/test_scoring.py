@@ -46,3 +46,10 @@ def test_tolerance_is_relative():
 
 def test_wilsons_interval():
     assert interval(18, 30) == pytest.approx((0.423, 0.754), abs=0.001)
+
+
+def test_restating_the_question_or_writing_code_is_no_fault():
+    asked = "german word for pleasure in pain"
+    assert is_correct(f"The {asked} is Schadenfreude.", asked, ["Schadenfreude"])
+    assert not is_correct("Ann or Bo? Hard to say.", "Ann or Bo?", ["Ann"])
+    assert is_correct("```python\ndef odd(n):\n    return n % 2\n```", "Write it.", ["def odd"])
