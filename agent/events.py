@@ -126,6 +126,7 @@ class ModelReplied(Timed):
     calls: tuple[Call, ...] = ()
     answer: str | None = None
     doubts: tuple[str, ...] = ()  # why the protocol distrusts that answer, in plain words
+    confirmed: bool = False  # it was certain of its sums, or a second attempt agreed with them
     aside: bool = False  # it sifts a long result, and is no step of the turn
     hesitations: tuple[Hesitation, ...] = ()
     provider_data: Json | None = None  # sent back unchanged, to the same provider only

@@ -25,7 +25,7 @@ def ask_model(job: Job, must_answer: bool) -> Generator[Event | Live, None, str 
     while True:
         window = model.context_tokens()
         budget = min(limit, window - min(window // 4, 2048))  # the reply needs room too
-        view = View(job.turn, job.history, budget, must_answer)
+        view = View(job.turn, job.history, budget, must_answer, job.setup.settings)
         prompt = PROTOCOLS[job.turn.protocol].prompt(view)
         yield recorded_requests.record(prompt, job.turns)
         began = time.monotonic()
@@ -54,6 +54,7 @@ def ask_model(job: Job, must_answer: bool) -> Generator[Event | Live, None, str 
         calls=decision.calls,
         answer=decision.answer,
         doubts=decision.doubts,
+        confirmed=decision.confirmed,
         hesitations=decision.hesitations,
         provider_data=reply.provider_data,
         sent=reply.sent,
@@ -63,6 +64,9 @@ def ask_model(job: Job, must_answer: bool) -> Generator[Event | Live, None, str 
     wrote_a_call = decision.calls and not reply.calls  # as text, so it has seen its tools
     if correction:
         yield ReplyRejected(cause="format", correction=correction)
+    elif decision.objection:
+        yield ReplyRejected(cause="check", correction=decision.objection)
+        return None
     elif (
         prompt.request.tools
         and not wrote_a_call

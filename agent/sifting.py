@@ -1,6 +1,7 @@
 """A result that is too long for the model's window, such as a whole document, is read in parts.
 
-The model is shown each part with its sentences numbered, and says which ones the question needs.
+The model is shown each part and copies the sentences that the question needs. (Asked for
+their numbers, a small model counts off whole runs of them.)
 Those are kept word for word under their own pages, so the answer is checked against the document
 and not against a model's notes on it.
 """
@@ -23,12 +24,16 @@ from agent.protocols.window import tokens
 from agent.results import Portion, Source
 from agent.text.places import describe_places
 from agent.text.statements import quoted, statements
+from agent.text.words import words
 from agent.tools.base import ToolResult
 from agent.turn_setup import Job
 
 MAX_RESULT_TOKENS = 12_000
 MIN_RESULT_TOKENS = 500
 MAX_PART_TOKENS = 6_000  # models overlook more in a longer text, whatever their window
+MIN_WORDS = 4  # to tell a line by a part of it
+FEW = 6  # lines that it may copy from a part, before the part is halved and read again
+HALVINGS = 2
 TRIES = 2
 
 
@@ -47,17 +52,14 @@ def sift(job: Job, result: ToolResult, sharing: int) -> Generator[Event | Live, 
     if tokens(prompts.tool_result(result.text, result.sources)) <= room:
         return result
 
-    parts = _parts(result.sources, min(window // 4, MAX_PART_TOKENS))
+    parts = _parts(result.sources, min(window // 6, MAX_PART_TOKENS))
     wanted: list[list[Quotable]] = []
     missed: list[Quotable] = []
     for number, part in enumerate(parts, 1):
         places = describe_places(result.sources[s.source].location for s in part)
         purpose = f"Reading part {number} of {len(parts)}" + (f" ({places})" if places else "")
-        chosen = None
-        for _ in range(TRIES):
-            if chosen is None:
-                progress = Progress(text=purpose, fraction=(number - 1) / len(parts))
-                chosen = yield from _choose(job, part, progress)
+        progress = Progress(text=purpose, fraction=(number - 1) / len(parts))
+        chosen = yield from _choose_closely(job, part, progress, HALVINGS)
         wanted.append(chosen or [])
         missed += part if chosen is None else []
     kept, dropped = _share_out(wanted, result.sources, room - tokens(result.text + wording.SIFTED))
@@ -69,7 +71,7 @@ def _parts(sources: Sequence[Source], size: int) -> list[list[Quotable]]:
     used = 0
     for number, source in enumerate(sources):
         header, texts = statements(source.passage)
-        cost = tokens(source.passage) + 4 * len(texts)
+        cost = tokens(source.passage)
         if parts[-1] and used + cost > size:
             parts.append([])
             used = 0
@@ -78,15 +80,32 @@ def _parts(sources: Sequence[Source], size: int) -> list[list[Quotable]]:
     return parts
 
 
-def _choose(
-    job: Job, part: list[Quotable], progress: Progress
+def _choose_closely(
+    job: Job, part: list[Quotable], progress: Progress, halvings: int
 ) -> Generator[Event | Live, None, list[Quotable] | None]:
-    """The sentences that the model wants, most wanted first. None if its reply is unreadable."""
+    """A small model that does not spot a line copies on at random. In half as many, it spots it."""
+    most = FEW if halvings else len(part)
+    for _ in range(TRIES):
+        chosen, copied = yield from _choose(job, part, progress, most)
+        if chosen is not None:
+            break
+    if not halvings or copied != FEW or len(part) <= FEW:  # only a grammar stops it there
+        return chosen
+    first = yield from _choose_closely(job, part[: len(part) // 2], progress, halvings - 1)
+    second = yield from _choose_closely(job, part[len(part) // 2 :], progress, halvings - 1)
+    return None if first is None or second is None else first + second
+
+
+def _choose(
+    job: Job, part: list[Quotable], progress: Progress, most: int
+) -> Generator[Event | Live, None, tuple[list[Quotable] | None, int]]:
+    """The sentences that it wants, or None if its reply is unreadable; and its count of lines."""
     if job.stop.is_set():
         raise Stopped
-    numbered = wording.numbered([(sentence.header, sentence.text) for sentence in part])
+    lines = [" ".join(sentence.text.split()) for sentence in part]
+    text = wording.shown([(each.header, line) for each, line in zip(part, lines, strict=True)])
     request = Request(
-        wording.messages(job.turn.question, numbered), response_schema=wording.schema(len(part))
+        wording.messages(job.turn.question, text), grammar=wording.grammar(lines, most)
     )
     prompt = Prompt(progress.text, request, lambda _: Decision(), lambda _: "")
     yield recorded_requests.record(prompt, job.turns)
@@ -103,10 +122,27 @@ def _choose(
         seconds=time.monotonic() - began,
         aside=True,
     )
-    if not (listed := re.search(r'\[[\d\s,"]*\]', reply.text)):
-        return None
-    numbers = dict.fromkeys(map(int, re.findall(r"\d{1,6}", listed[0])))
-    return [part[number - 1] for number in numbers if 1 <= number <= len(part)]
+    if reply.text.strip(' ."').lower() == wording.NONE.lower():
+        return [], 0
+    chosen = [part[index] for index in _copied(reply.text, lines)]
+    return chosen or None, len(reply.text.splitlines())
+
+
+def _copied(reply: str, lines: Sequence[str]) -> list[int]:
+    """Which lines it holds. A model may add bullets or quotation marks, or copy only a part."""
+    phrases = [f" {' '.join(words(line))} " for line in lines]
+    found: list[int] = []
+    for said in map(words, re.sub(r"(?m)^\s*\d+[.)] ", "", reply).splitlines()):
+        phrase = f" {' '.join(said)} "
+        same = [index for index, each in enumerate(phrases) if said and each == phrase]
+        overlapping = (
+            index
+            for index, each in enumerate(phrases)
+            if min(each.count(" "), phrase.count(" ")) > MIN_WORDS
+            and (each in phrase or phrase in each)
+        )
+        found += same[:1] or overlapping
+    return list(dict.fromkeys(found))
 
 
 def _share_out(

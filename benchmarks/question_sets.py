@@ -26,13 +26,13 @@ SETS = (
 def held_out(data: Path, names: Sequence[str], limit: int) -> list[tuple[str, Question]]:
     """One from each set in turn, so that a run that is stopped early is still balanced.
 
-    Tuning starts from a set's first, third, fifth... question. So the others come first here,
-    and those follow from the far end.
+    Tuning starts from the top of a set, with its first, third, fifth... question. So the others
+    come first here, and both are taken from the far end.
     """
     sets = []
     for name in names:
         questions = read_questions(data / f"{name}.jsonl")
-        ordered = questions[1::2] + questions[0::2][::-1]
+        ordered = questions[1::2][::-1] + questions[0::2][::-1]
         sets.append([(name, question) for question in ordered[:limit]])
     return [pair for pairs in zip_longest(*sets) for pair in pairs if pair]
 

@@ -68,7 +68,7 @@ def objection_to(answer: str, turn: Turn, history: Sequence[Turn]) -> str | None
 
 
 def report_on(traced: Trace, reader: Reader | None) -> Report:
-    claims = list(_claims(traced, reader)) if reader else []
+    claims = list(claims_in(traced, reader)) if reader else []
     from_memory = traced.from_memory and not any(c.finding == "supported" for c in claims)
     if from_memory:  # one label says it all
         claims = []
@@ -106,7 +106,7 @@ def report_on(traced: Trace, reader: Reader | None) -> Report:
     return replace(report, summary=wording.summary(report, unread=not reader and traced.states))
 
 
-def _claims(traced: Trace, reader: Reader) -> Iterator[Judged]:
+def claims_in(traced: Trace, reader: Reader) -> Iterator[Judged]:
     judge = Judge(reader, traced.evidence, traced.turn.question)
     for statement in traced.statements:
         numbers = [each for each in traced.numbers if each.sentence is statement.sentence]

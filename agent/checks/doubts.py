@@ -3,6 +3,7 @@
 Every number can be traced and every sentence found, and the question still be misread.
 """
 
+import re
 from collections.abc import Iterator
 
 from agent.checks.outside_tools import outside_doubts
@@ -11,6 +12,10 @@ from agent.checks.review import Review
 from agent.checks.wording import listed, quoted
 from agent.checks.working_doubts import working_doubts
 from agent.events import Compiled, ModelReplied
+
+_WANTS_ALL = re.compile(
+    r"(?i)\b(?:every|all|each|list|how many|alle|tod[oa]s|tou(?:s|tes)|tutt[ie])\b"
+)
 
 
 def doubts(review: Review) -> list[str]:
@@ -41,6 +46,9 @@ def _about_the_evidence(review: Review) -> Iterator[str]:
         yield "The answer matches its evidence, but that evidence was changed on purpose."
     if any(quote.source.ocr for quote in quotes):
         yield "It rests on text that was read from a picture, where a character may be misread."
+    was_sifted = any(reply.aside for reply in review.turn.all(ModelReplied))
+    if was_sifted and _WANTS_ALL.search(review.turn.question):
+        yield "The model picked its lines from a long document, so the list may not be complete."
     if review.turn.status == "step_limit":
         yield "The model ran out of steps, and answered with what it had."
     for each in review.computed:

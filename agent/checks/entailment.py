@@ -7,15 +7,19 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from threading import Event as Flag
+from typing import TYPE_CHECKING
 
 from agent.events import Progress
 from agent.models.base import ModelError
 from agent.models.builtin.catalog import CHECKER, helper
 from agent.models.builtin.install import install
 from agent.settings import Settings
+
+if TYPE_CHECKING:
+    from agent.models.encoders.encoder import Encoder
 
 RETRY_SECONDS = 300  # after a failed download, so that no verdict waits for a dead hub twice
 REMARK_WEIGHTS = Path(__file__).with_name("remark_weights.json")
@@ -38,14 +42,9 @@ class Reader:
         from agent.models.encoders.encoder import load
 
         self._encoder = load(folder.resolve())
-        self._known: dict[tuple[str, str], Odds] = {}
 
     def compare(self, passage: str, claim: str) -> Odds:
-        if (passage, claim) not in self._known:
-            scores = self._encoder.scores(passage, claim)
-            odds = Odds(_odds(scores, "entailment"), _odds(scores, "contradiction"))
-            self._known[passage, claim] = odds
-        return self._known[passage, claim]
+        return _compare(self._encoder, passage, claim)
 
     def factual(self, sentence: str) -> float:
         """About 1 if a source could confirm or deny it, and -1 for advice or a pleasantry."""
@@ -82,6 +81,12 @@ def load_reader(settings: Settings) -> Reader | None:
     except Exception:  # each library has errors of its own for a damaged file
         logging.exception("The checks' model did not load. Delete %s to fetch it again.", folder)
         return None
+
+
+@lru_cache(maxsize=1024)  # a draft is read before the turn ends, and again for the verdict
+def _compare(encoder: "Encoder", passage: str, claim: str) -> Odds:
+    scores = encoder.scores(passage, claim)
+    return Odds(_odds(scores, "entailment"), _odds(scores, "contradiction"))
 
 
 def _odds(scores: dict[str, float], label: str) -> float:

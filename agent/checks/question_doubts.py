@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from agent.checks.fitting_answer import misfit
 from agent.checks.passage import read_line
 from agent.checks.remarks import found_nothing
 from agent.checks.review import Review
-from agent.checks.support import NOT_FOUND, SUPPORTED
+from agent.checks.support import NOT_FOUND, SUPPORTED, support
 from agent.checks.wording import listed
 from agent.checks.working_doubts import quantities
 from agent.text.languages import language_of
 from agent.text.names import read_names
 from agent.text.numbers import read_figures
-from agent.text.sentences import sentences
-from agent.text.units import Unit, unit_at
+from agent.text.sentences import questions_in, sentences
+from agent.text.units import PERCENT, SHARE, Unit, unit_at
+from agent.text.words import terms, words
 
+LONG_QUESTION = 7  # words that carry meaning. A shorter one seldom asks for two facts in a row
 SHORT_ANSWER = 2  # claims. A longer answer may fairly leave parts of the question aside
 
 _WANTS_A_NUMBER = re.compile(
@@ -27,37 +30,140 @@ _WANTS_A_SUM = re.compile(
     r"|between|before|after)|how much \w{3,}er|(?:difference|ratio) (?:in|of) .* between|combined"
     r"|altogether)\b"
 )
-_WANTS_A_UNIT = re.compile(r"(?i)\b(?:in|into|to|how many)(?= )")
+_WANTS_A_SHARE = re.compile(r"(?i)\bwhat (?:fraction|share|proportion|percent(?:age)?)\b")
+_WANTS_A_UNIT = re.compile(
+    r"(?i)\b(?:in|into|to|how many|en|em|cuánt[oa]s|combien de|wie viele)(?= )"
+)
+_BOTH = re.compile(
+    r"(?P<one>[A-Z][^,]*?) and (?P<other>[A-Z][^,]*?) (?:are|were) both (?P<what>[^,.]+)"
+)
+_OPEN = re.compile(r"(?i)\b(?:who|what|which|where|when)\b")
 _YES_OR_NO = re.compile(r"(?i)\W*(?:(?P<yes>yes)|no)\b\W*?[,.!]")
 _INVERTED = re.compile(r"(?i)(?:is|are|was|were|does|do|did|has|have) (?!I\b)(?P<rest>.+?)\?*")
 
 
 def question_doubts(review: Review) -> Iterator[str]:
-    parts = sentences(review.turn.question)  # "Give a decimal." may follow what is asked
-    asked = next((part for part in reversed(parts) if part.endswith(("?", "？"))), parts[-1])
     if found_nothing(sentences(review.text)[0]):
         yield "The answer says that what was asked was not found."
-    yield from _kind_of_answer(review, asked)
-    yield from _yes_or_no(review, asked)
+    if gives_no_number(review):
+        yield "The question asks for a number, and the answer gives no new one."
+    if _only_quotes(review):
+        yield "The question asks for a calculation, and the answer only quotes figures."
+    if misfit(review):
+        yield "The evidence says this, but does not clearly give it as the answer to the question."
+    yield from _true_of_only_one(review)
+    if _says_nothing_new(review):
+        yield "The answer only says again what the question says."
+    if _answers_too_few(review):
+        yield "There are several questions, and the answer does not give a number for each."
+    yield from _other_units(review)
+    yield from _from_a_rival_sentence(review)
+    yield from _yes_or_no(review, _asked(review))
     if len(review.claims) <= SHORT_ANSWER:
         yield from _left_aside(review)
+        if lost := passed_over(review):
+            yield f"The answer may be to only a part of the question: it leaves out {listed(lost)}."
 
 
-def _kind_of_answer(review: Review, asked: str) -> Iterator[str]:
-    stated = read_figures(review.text)
+def _asked(review: Review) -> str:
+    question = review.turn.question  # "Give a decimal." may follow what is asked
+    return (questions_in(question) or sentences(question))[-1]
+
+
+def _true_of_only_one(review: Review) -> Iterator[str]:
+    """The checks' model passes "both" when it has read that of one of the two."""
+    sources = list(review.evidence.steps)
+    for claim in review.claims:
+        both = _BOTH.search(claim.statement.text)
+        if both and review.reader and claim.finding == "supported" and not review.stated:
+            for subject in (both["one"], both["other"]):
+                alone = f"{subject} is one of the {both['what']}."
+                if not support(review.reader, alone, sources).holds:
+                    yield f"The evidence does not clearly say this of {subject}."
+
+
+def _says_nothing_new(review: Review) -> bool:
+    """A choice, or a yes, needs no new word."""
+    question = review.turn.question
+    is_open = _OPEN.search(_asked(review)) and not re.search(r"\bor\b", question)
+    new = set(terms(review.text)) - set(terms(question))
+    return bool(is_open) and not new and not review.computed
+
+
+def _answers_too_few(review: Review) -> bool:
+    """Each question that asks for a number needs one of its own."""
+    wanted = [each for each in questions_in(review.turn.question) if _WANTS_A_NUMBER.search(each)]
+    new = [each for each in review.numbers if not each.is_given]
+    return 0 < len(new) < len(wanted)
+
+
+def _from_a_rival_sentence(review: Review) -> Iterator[str]:
+    """A passage may give the same kind of figure for two things, in neighbouring sentences."""
+    quotes = [o.quote for o in review.origins if o.quote and o.kind == "source"]
+    if not (review.stated and quotes):
+        return
+    used = " ".join(f"{quote.source.title}. {quote.text}" for quote in quotes)
+    units = {figure.unit for figure in read_figures(used)} - {None}
+    others = [s for quote in quotes for s in sentences(quote.source.passage) if s not in used]
+    rivals = [s for s in others if units & {figure.unit for figure in read_figures(s)}]
+    for name in read_names(review.turn.question):
+        roots = read_line(name.text).roots
+        if roots.isdisjoint(read_line(used).roots) and any(name.text in each for each in rivals):
+            yield f"The source gives figures for {name.text}, and the calculation uses others."
+
+
+def gives_no_number(review: Review) -> bool:
     origins = (each.origin for each in review.numbers if each.origin)
     is_new = any(origin.kind not in ("question", "constant") for origin in origins)
-    if _WANTS_A_NUMBER.search(asked) and not is_new and not any(f.spelled for f in stated):
-        yield "The question asks for a number, and the answer gives no new one."
+    spelled = any(figure.spelled for figure in read_figures(review.text))
+    return bool(_WANTS_A_NUMBER.search(_asked(review))) and not is_new and not spelled
+
+
+def needs_working(review: Review) -> bool:
+    """There are figures to work from, and the question asks for more than they say."""
+    if any(each.is_result for each in review.numbers) or not review.numbers:
+        return False
+    if _only_quotes(review) or any(_other_units(review)):
+        return True
+    in_the_head = any(each.doubtful and not each.figure.is_year for each in review.numbers)
+    own = [figure for figure in quantities(review) if not figure.is_year]
+    asked = _asked(review)
+    if in_the_head:
+        return bool(own or _WANTS_A_SUM.search(asked) or any(_units_asked_for(asked)))
+    return bool(own and _WANTS_A_NUMBER.search(asked))
+
+
+def _only_quotes(review: Review) -> bool:
     looked_up = [each for each in review.numbers if each.is_sourced]
     worked_out = any(each.is_result for each in review.numbers)
-    if _WANTS_A_SUM.search(asked) and len(looked_up) > 1 and not worked_out:
-        yield "The question asks for a calculation, and the answer only quotes figures."
-    units = {figure.unit for figure in stated if figure.unit}
-    for wanted in _units_asked_for(asked):
+    if _WANTS_A_SHARE.search(_asked(review)):
+        has_share = any(figure.unit in (PERCENT, SHARE) for figure in read_figures(review.text))
+        return bool(looked_up) and not (worked_out or has_share)
+    return bool(_WANTS_A_SUM.search(_asked(review))) and len(looked_up) > 1 and not worked_out
+
+
+def _other_units(review: Review) -> Iterator[str]:
+    units = {figure.unit for figure in read_figures(review.text) if figure.unit}
+    for wanted in _units_asked_for(_asked(review)):
         given = [unit.name for unit in units if unit.kind == wanted.kind]
         if given and wanted not in units:
             yield f"The question asks for {wanted.name}, and the answer is in {listed(given)}."
+
+
+def passed_over(review: Review) -> list[str]:
+    """The question's words that neither the answer nor a source behind it has, if they are many.
+
+    A model that has found the first of two facts may stop there, with a true sentence.
+    """
+    question, sources = review.turn.question, review.turn.sources
+    if len(review.turn.steps) != 1 or review.computed or language_of(question) not in ("en", ""):
+        return []
+    said = read_line(review.text).roots
+    passages = [read_line(f"{source.title}. {source.passage}").roots for source in sources]
+    have = said | max(passages, key=lambda roots: len(roots & said), default=said)
+    asked = {word: roots for word in words(_asked(review)) if (roots := read_line(word).roots)}
+    lost = [word for word, roots in asked.items() if not roots & have]
+    return lost if len(asked) >= LONG_QUESTION and len(lost) >= len(asked) / 3 else []
 
 
 def _units_asked_for(question: str) -> Iterator[Unit]:
@@ -88,6 +194,8 @@ def _left_aside(review: Review) -> Iterator[str]:
     sources = {quote.source for claim in review.claims for quote in claim.quotes}
     if not sources or any(each.grid for each in review.behind):
         return
+    if len(searches := [step.result for step in review.turn.steps if step.result]) > 1:
+        sources |= {source for result in searches for source in result.sources[:1]}  # a first hop
     passages = " ".join(f"{source.title}. {source.passage}" for source in sources)
     # The checks' model has read the words around a fact, but not those around a result.
     have = read_line(passages if review.stated else f"{passages} {review.text}")

@@ -37,4 +37,5 @@ def is_remark(sentence: str) -> bool:
 
 
 def found_nothing(sentence: str) -> bool:
-    return bool(_NOT_FOUND.search(sentence.replace("’", "'")))
+    own_words = re.sub(r'"[^"]*"|“[^”]*”', "", sentence)  # not the title "I Don't Know"
+    return bool(_NOT_FOUND.search(own_words.replace("’", "'")))

@@ -9,6 +9,7 @@ from agent.checks.query_doubts import query_doubts
 from agent.checks.results import Computed
 from agent.checks.review import Review
 from agent.checks.wording import listed
+from agent.events import ModelReplied
 from agent.text.figure import Figure
 from agent.text.numbers import every_reading, read_figures
 from agent.text.units import PERCENT, unit_at, units_in
@@ -26,7 +27,12 @@ def working_doubts(review: Review) -> Iterator[str]:
     if not review.stated:
         return
     yield from _swapped_results(review)
-    if unused := [figure.text for figure in quantities(review) if not _is_used(figure, review)]:
+    kinds = {origin.kind for origin in review.origins}
+    if review.turn.sources and kinds == {"calculation", "constant"}:
+        yield "The calculation uses no number from the question or the sources."
+    writer = review.turn.last(ModelReplied)
+    unused = [figure.text for figure in quantities(review) if not _is_used(figure, review)]
+    if unused and not (writer and writer.confirmed):  # a problem may give more than it needs
         yield f"The question gives {listed(unused)}, which the calculation does not use."
     yield from _rates_taken_once(review)
     queries = [each for each in review.behind if each.grid]

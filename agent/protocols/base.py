@@ -12,8 +12,6 @@ from agent.settings import Settings
 from agent.tools.base import ToolResult
 from agent.turn import Turn
 
-SECOND_ATTEMPT = "Work it out a second way"  # the purpose of such a request
-
 
 class Unreadable(Exception):
     """A reply that does not follow the protocol. The message is the correction to send."""
@@ -27,6 +25,7 @@ class View:
     history: Sequence[Turn]
     budget: int  # tokens
     must_answer: bool
+    settings: Settings | None = None  # with them, a draft can be read by the checks' model
 
     @property
     def tools(self) -> tuple[Json, ...]:
@@ -41,6 +40,8 @@ class Decision:
     answer: str | None = None
     thought: str = ""
     doubts: tuple[str, ...] = ()  # why the answer should not get a tick, in plain words
+    confirmed: bool = False  # see `ModelReplied`
+    objection: str = ""  # why the protocol sends this answer back
     hesitations: tuple[Hesitation, ...] = ()
 
 

@@ -35,3 +35,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def questions_in(text: str) -> list[str]:
+    return [sentence for sentence in sentences(text) if sentence.endswith(("?", "？"))]

@@ -32,6 +32,10 @@ UNSAFE = "Clarivex is unsafe during pregnancy."
 AGES = "Cy is 4. Ann is 3 times as old, and Bob is 26 years older than Cy. Their ages?"
 SMALLEST = "SELECT region, min(units) AS units FROM sales GROUP BY 1"
 K2 = source("K2 is 8,611 m high. It lies on the border of Pakistan and China.", 3, "K2")
+GUESSED_ROW = """SELECT revenue FROM sales WHERE region = 'North' AND "units" = 7"""
+EPISODES = source("Ann edited 93 of the 98 episodes of the show.")
+COURTS = source("An NBA court is 28.7 m by 15.2 m. Under FIBA rules it is 28 m by 15 m.")
+CLUB = source("Keldby played its first match in 1932, and lost it.", title="Keldby")
 DRUG = source("Clarivex is unsafe during pregnancy. Sales fell last year.", title="Clarivex")
 
 
@@ -83,6 +87,31 @@ def test_a_right_answer_is_checked(checker, asked, answer):
 @pytest.mark.parametrize(
     ("asked", "answer", "reason"),
     [
+        (
+            turn("How far is the Moon? How many people have walked on it?", search(MOON)),
+            "The Moon orbits at 384,400 km.",
+            "a number for each",
+        ),
+        (
+            turn("What percentage of the episodes did Ann edit?", search(EPISODES)),
+            "Ann edited 93 episodes.",
+            "only quotes figures",
+        ),
+        (
+            turn("How far is it round a FIBA court?", search(COURTS), calc("2 * (28.7 + 15.2)")),
+            "It is 87.8 m round.",
+            "figures for FIBA",
+        ),
+        (
+            turn("When did Keldby first win a match?", search(CLUB)),
+            "Keldby played its first match in 1932.",
+            "as the answer",
+        ),
+        (
+            turn("What did the first sale in the North make?", query(GUESSED_ROW)),
+            "It made 830.",
+            "picks units 7",
+        ),
         (turn(BUNS, calc("7 * 12")), "84 buns are left.", "gives 35, which"),
         (turn(BUNS, calc("sold = 35\nleft = 7 * 12")), "84 buns are left.", "gives 35, which"),
         (turn(BUNS, calc("buns = 7 * 12\nleft = buns - 35")), "84 buns are left.", "gave 49"),
@@ -261,3 +290,12 @@ def test_an_earlier_result_does_not_answer_a_new_sum(checker):
     history = [turn("What is 18 times 23?", calc("18 * 23"))]
     assert checked("It is 414.", turn("What was that again?"), history).verdict == "checked"
     assert checked("It is 414.", turn("And 19 times 27?"), history).verdict == "unsure"
+
+
+@pytest.mark.parametrize(("level", "ticked"), [("prefecture", True), ("county", False)])
+def test_what_is_said_of_both_must_hold_for_each(checker, level, ticked):
+    one = source("Tolnay is a prefecture-level city of Harle province.", 1, "Tolnay")
+    other = source(f"Dunmere is a {level}-level city in the north of Ostmark.", 2, "Dunmere")
+    asked = turn("Are Tolnay and Dunmere the same level of city?", search(one, other))
+    report = checked("Tolnay and Dunmere are both prefecture-level cities.", asked)
+    assert (report.verdict == "checked") == ticked

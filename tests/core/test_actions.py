@@ -5,12 +5,11 @@ from typing import Literal
 import pytest
 
 from agent import Agent, tool
-from agent.events import ModelReplied, ModelRequested
+from agent.events import ModelRequested
 from agent.models.base import Reply
 from agent.prompts import actions as wording
 from agent.protocols import recorded_requests
 from agent.protocols.actions.lines import Action, read
-from agent.protocols.base import SECOND_ATTEMPT
 from agent.protocols.written_calls import CallReader
 from agent.tools.calculator import calculate
 from agent.tools.catalog import BUILT_IN
@@ -118,8 +117,8 @@ def test_an_answer_may_hold_what_looks_like_an_action():
 
 
 def test_after_a_repeat_it_can_only_answer():
-    agent = json_agent(*["search_web: Moon"] * 2, "answer: I could not find it.")
-    agent.ask("Who owns the Moon?")
+    agent = json_agent(*["search_web: Moon"] * 2, "answer: It circles the Earth.")
+    agent.ask("What is the Moon?")
     first, _, last = requests(agent)
     assert "search_web" in first.grammar and "search_web" not in last.grammar
     assert last.messages[-1]["content"].endswith(wording.ANSWER_NOW)
@@ -165,72 +164,6 @@ def test_a_long_question_pushes_the_examples_out_before_it_is_refused():
     assert Agent(model=model, protocol="json").ask("word " * 1400).answer == "Fine."
 
 
-PENS = "Al has 12 pens, which is 4 more than Bo has. How many pens does Bo have?"
-
-
-def hesitant(text, token, chance=0.1):
-    """A reply in which the model gave that token a low probability."""
-    before, _, after = text.rpartition(token)
-    return Reply(text=text, tokens=((before, 1.0), (token, chance), (after, 1.0)))
-
-
-def doubts(turn):
-    return turn.last(ModelReplied).doubts
-
-
-def test_a_sure_calculation_costs_no_second_attempt():
-    named = hesitant("calculate:\nbo = 12 - 4", "bo")  # it could have chosen any name
-    turn = json_agent(named, "answer: Bo has 8 pens.").ask(PENS)
-    assert turn.answer == "Bo has 8 pens." and not doubts(turn)
-
-
-def test_a_second_attempt_that_agrees_settles_the_doubt():
-    working = "Bo has 4 fewer than 12. So Bo has 8 pens."
-    agent = json_agent(hesitant("calculate: 12 - 4", " -"), working, "answer: Bo has 8 pens.")
-    turn = agent.ask(PENS)
-    assert not doubts(turn) and turn.all(ModelReplied)[1].thought == working
-    assert turn.all(ModelRequested)[1].purpose == SECOND_ATTEMPT
-    assert "12 - 4" not in str(requests(agent)[1]) and working not in str(requests(agent)[2])
-
-
-def test_a_second_attempt_that_disagrees_is_calculated_and_the_answer_is_in_doubt():
-    script = hesitant("calculate: 12 + 4", " +"), "Bo has 8 pens.", "calculate: 12 - 4"
-    agent = json_agent(*script, "answer: Bo has 8 pens.")
-    turn = agent.ask(PENS)
-    assert [step.result.value for step in turn.steps] == ["16", "8"]
-    assert "12 + 4" not in str(requests(agent)[-1].messages)
-    assert "16" in doubts(turn)[0] and turn.report.verdict != "checked"
-    assert recorded_requests.rebuild(turn, []) == requests(agent)
-
-
-def test_a_slip_in_the_second_attempts_own_arithmetic_is_no_disagreement():
-    script = hesitant("calculate: 12 - 4", " -"), "12 - 4 is 9.", "calculate:\n12 - 4 = 9"
-    assert not doubts(json_agent(*script, "answer: Bo has 8 pens.").ask(PENS))
-
-
-def test_a_second_attempt_that_comes_to_nothing_leaves_the_first_in_doubt():
-    script = hesitant("calculate: 12 - 4", " -"), "Nobody knows.", "calculate:"
-    turn = json_agent(*script, "answer: Bo has 8 pens.").ask(PENS)
-    assert turn.answer == "Bo has 8 pens." and doubts(turn)
-
-
-def test_a_query_that_matches_nothing_must_be_tried_again_and_a_guessed_one_is_doubted(tmp_path):
-    (tmp_path / "pens.csv").write_text("Owner,Pens\nAl,12\nBo,8\n")
-    query = "query_table: SELECT Pens FROM pens WHERE Owner = "
-    agent = json_agent(f"{query}'Bob'", hesitant(f"{query}'Bo'", "Bo", 0.05), "answer: Bo has 8.")
-    turn = agent.ask("How many pens has Bo?", [tmp_path / "pens.csv"])
-    assert "answer:" not in requests(agent)[1].grammar and "answer:" in requests(agent)[2].grammar
-    assert "unsure" in doubts(turn)[0]
-
-
-def test_a_looked_up_answer_that_the_model_hesitated_over_is_doubted():
-    def answered(chance):
-        answer = hesitant("answer: Marie Curie was born in 1867.", "1867", chance)
-        return json_agent("search_web: Marie Curie", answer).ask("When was Marie Curie born?")
-
-    assert doubts(answered(0.05)) and not doubts(answered(0.7))
-
-
 def test_after_results_in_english_it_is_reminded_of_the_users_language():
     agent = json_agent("search_web: moons of Mars", "answer: Phobos und Deimos.")
     agent.ask("Wie heißen die beiden Monde des Mars?")
@@ -265,7 +198,7 @@ def test_a_sum_on_a_remembered_number_is_sent_back_to_look_it_up():
 
 
 @pytest.mark.parametrize(
-    ("question", "again"), [("How long is the Nile at 14 km/h?", False), ("Add 3 and 4", True)]
+    ("question", "again"), [("How long is the Nile at 14 km/h?", False), ("Solve 3x = 4", True)]
 )
 def test_a_failed_sum_is_tried_again_only_if_the_question_gives_its_numbers(question, again):
     agent = json_agent("calculate: length / speed", "search_web: Nile", "answer: Well.")
@@ -287,7 +220,7 @@ def test_every_example_is_readable_and_its_sums_are_right(tables):
     for example in wording.examples([each.name for each in BUILT_IN], tables):
         for said, following in zip(example[1::2], [*example[2::2], None], strict=True):
             decision = read(Reply(text=said["content"]), actions, CallReader(()))
-            assert decision.calls or said["content"].startswith("answer: ")
+            assert decision.calls or f"answer: {decision.answer}" in said["content"]
             for call in decision.calls:
                 if call.tool == "calculate":
                     real = calculate(**call.arguments).text

@@ -8,6 +8,7 @@ from agent.settings import load_settings
 from agent.tools.base import ToolContext
 from agent.tools.library import index, search_library, search_with_notes, shelf
 from tests.support.documents import kiwix_file
+from tests.support.real_models import link_model
 
 
 def search(query):
@@ -136,3 +137,14 @@ def test_a_folders_settings_and_logs_are_not_searched(tmp_path, monkeypatch):
         (tmp_path / "shelf" / name).write_text("The password is asked for at the door.")
     monkeypatch.setenv("WORKINGS_LIBRARY", "shelf")
     assert [source.title for source in search("password")] == ["course.txt"]
+
+
+def test_the_reranker_finds_a_passage_that_shares_few_words(tmp_path, monkeypatch, models_folder):
+    filler = [f"In year {n} of his rule, the birth of a son pleased Orvik." for n in range(20)]
+    texts = [*filler, "Orvik was probably born in 1162, near the river.", *["Rain fell."] * 60]
+    corpus = tmp_path / "corpus.jsonl"
+    corpus.write_text("".join(json.dumps({"title": "Khans", "text": t}) + "\n" for t in texts))
+    monkeypatch.setenv("WORKINGS_LIBRARY", str(corpus))
+    assert "1162" not in str(search("birth year of Orvik"))
+    link_model(models_folder, "smollm3-3b", load_settings().home)
+    assert "1162" in search("birth year of Orvik")[0].passage

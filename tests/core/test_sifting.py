@@ -1,6 +1,5 @@
 """Covering a whole document, and saying when only a portion was read."""
 
-import json
 import re
 from io import BytesIO
 from pathlib import Path
@@ -11,6 +10,7 @@ from agent import Agent, loop, tool
 from agent.events import ModelReplied, Progress
 from agent.protocols.native import Native
 from agent.protocols.window import request_tokens
+from agent.sifting import FEW
 from agent.tools.base import ToolContext
 from agent.turn_setup import Job
 from agent.view.portions import partly_read
@@ -23,8 +23,8 @@ WINDOW = 4096
 
 def picks(word):
     def reply(request):
-        lines = re.findall(rf"^\((\d+)\) .*{word}", request.messages[-1]["content"], re.MULTILINE)
-        return json.dumps({"lines": [int(number) for number in lines]})
+        shown = request.messages[-1]["content"].split("\n\n")[1].splitlines()
+        return "\n".join(f"- {line}" for line in shown if re.search(word, line)) or "None"
 
     return reply
 
@@ -33,7 +33,7 @@ def reader(sifts, *asked, window=WINDOW):
     """It makes the calls, sifts each part with `sifts`, and then answers."""
 
     def reply(request):
-        return sifts(request) if request.response_schema else "Done."
+        return sifts(request) if request.grammar else "Done."
 
     Path("book.pdf").write_bytes(handbook())
     model = ScriptedModel(calls(*asked), *[reply] * 200, window=window)
@@ -125,3 +125,23 @@ def test_a_slow_tool_reports_its_progress():
 
     agent = Agent([slow], model=ScriptedModel(calls(("slow", {})), "Done."), protocol="native")
     assert Progress(text="Half way") in list(agent.stream("Go."))
+
+
+def test_a_part_from_which_it_copies_all_that_it_may_is_read_again_in_halves():
+    def sifts(request):
+        shown = request.messages[-1]["content"].split("\n\n")[1].splitlines()
+        overlooks = FACTS[0].sentence in shown and len(shown) > 25
+        return "\n".join(shown[-FEW:]) if overlooks else picks("must be")(request)
+
+    turn = reader(sifts, WHOLE).ask("List every deadline.", ["book.pdf"])
+    assert [source.passage for source in turn.sources] == [fact.sentence for fact in FACTS]
+
+
+def test_a_list_that_rests_on_picked_lines_gets_no_tick(checker, tmp_path):
+    def reply(request):
+        return picks("rent must")(request) if request.grammar else FACTS[0].sentence
+
+    agent = Agent(model=ScriptedModel(calls(WHOLE), *[reply] * 100, window=WINDOW))
+    (tmp_path / "book.pdf").write_bytes(handbook())
+    report = agent.ask("List every deadline.", [tmp_path / "book.pdf"]).report
+    assert report.verdict == "unsure" and "complete" in report.doubts[0]

@@ -47,3 +47,9 @@ def json_agent(*script, tools=None, **options):
 
 def tools_of(turn):
     return [step.call.tool for step in turn.steps]
+
+
+def hesitant(text, token, chance=0.1):
+    """A reply in which the model gave that token a low probability."""
+    before, _, after = text.rpartition(token)
+    return Reply(text=text, tokens=((before, 1.0), (token, chance), (after, 1.0)))

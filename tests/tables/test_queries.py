@@ -240,3 +240,25 @@ def test_a_result_is_a_source_of_its_own():
 )
 def test_the_numbers_that_a_model_could_have_made_up_are_listed(select, given):
     assert set(query(FILES, f"SELECT {select}").table.given) == given
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("SELECT Town FROM t WHERE Shop = 'St Mary's'", [["Ashby"]]),
+        ("SELECT Town FROM t GROUP BY 2 ORDER BY count(*) DESC LIMIT 1", [["Ashby"]]),
+        ("SELECT Town, count(*) FROM t GROUP BY 2 ORDER BY 2 LIMIT 1", [["Crewe", 1]]),
+        ('SELECT sum(Staff) FROM t JOIN staff ON "Shop" = "Shop" WHERE Town = \'Ashby\'', [[5]]),
+    ],
+)
+def test_a_slip_that_can_mean_only_one_thing_is_read_as_meant(sql, expected):
+    files = {
+        "t.csv": "Shop,Town\nSt Mary's,Ashby\nQuay,Ashby\nMill,Crewe\n",
+        "staff.csv": "Shop,Staff\nSt Mary's,2\nQuay,3\nMill,9\n",
+    }
+    assert rows(files, sql) == expected
+
+
+def test_a_range_of_words_is_pointed_out():
+    result = query(FILES, "SELECT count(*) FROM sales WHERE Product BETWEEN 'Fan' AND 'Iron'")
+    assert "dictionary" in result.text

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Sequence
 
-from agent.events import ReplyRejected
+from agent.events import ReplyRejected, ToolFinished
+from agent.prompts.actions import NOTHING_FOUND
 from agent.protocols.actions.lines import Action
-from agent.protocols.actions.second_attempt import attempts
+from agent.protocols.actions.second_attempt import FORMULA, attempts, gives_its_own_numbers
 from agent.protocols.base import View
+from agent.text.languages import language_of
 from agent.text.numbers import read_figures
+from agent.text.words import terms
 from agent.tools.catalog import traits_of
 from agent.turn import Turn
 
 MAX_SEARCHES = 4
 MAX_FAILURES = 3
+MAX_LACKING = 2  # words of the question, in a passage that answers it by itself
 _ADDRESS = re.compile(r"://|\w\.[a-z]{2,}")
-_FORMULA = re.compile(r"[=^]|\w\(")
 
 
 def on_offer(view: View) -> list[Action]:
@@ -24,7 +27,7 @@ def on_offer(view: View) -> list[Action]:
         Action(tool["name"], tool["parameters"], traits_of(tool["name"], view.turn))
         for tool in view.tools
     ]
-    return [a for a in actions if tables or not (a.traits.reads_files and a.takes_lines)]
+    return [a for a in actions if tables or not a.is_a_query]
 
 
 def has_tables(view: View) -> bool:
@@ -37,13 +40,12 @@ def next_actions(view: View) -> tuple[list[Action], bool]:
     """The tools that may be called now, and whether the model may answer instead."""
     turn = view.turn
     results = [step.result for step in turn.steps if step.result]
-    # A query that matches no row is nearly always a wrong query.
-    outcomes = ["error" if r.table and not r.table.rows else r.outcome for r in results]
+    outcomes = ["error" if _has_failed(result) else result.outcome for result in results]
     failures = len(outcomes) - outcomes.count("ok")
     if view.must_answer or "repeated" in outcomes or failures >= MAX_FAILURES:
         return [], True
 
-    actions = [action for action in on_offer(view) if _has_what_it_needs(action, view)]
+    actions = usable(view)
     for_files = [action for action in actions if action.traits.reads_files]
     if turn.started.attachments and for_files and not turn.steps:
         # Or it would work from the few values in the file's description. A chart reads it too.
@@ -52,9 +54,37 @@ def next_actions(view: View) -> tuple[list[Action], bool]:
         return [a for a in actions if a in for_files + charts], False
     if isinstance(last := turn.events[-1], ReplyRejected) and last.cause == "check":
         return _after_an_objection(turn, actions)
-    if failures == 1 and outcomes[-1] == "error" and not attempts(turn):
+    made = attempts(turn)
+    if failures == 1 and outcomes[-1] == "error" and not (made and made.second):
         return _after_an_error(turn, actions)
     return actions, True
+
+
+def usable(view: View) -> list[Action]:
+    return [action for action in on_offer(view) if _has_what_it_needs(action, view)]
+
+
+def _has_failed(result: ToolFinished) -> bool:
+    """A query that matches no row is nearly always a wrong query."""
+    is_empty = result.table and all(cell is None for row in result.table.rows for cell in row)
+    return bool(is_empty) or result.outcome == "error"
+
+
+def thinks_first(turn: Turn) -> bool:
+    """A line on what it still needs keeps it from answering too soon.
+
+    Where one passage has the question's words, that line only talks it out of the answer.
+    """
+    step = turn.steps[-1] if turn.steps else None
+    if not (step and step.result and turn.sources):
+        return False
+    traits = traits_of(step.call.tool, turn)
+    if traits.kind != "retrieves" or traits.reads_files or step.result.text == NOTHING_FOUND:
+        return False
+    # The results are in English, so a question in another language shares no words with them.
+    asked = set(terms(turn.question) if language_of(turn.question) in ("en", "") else ())
+    lacking = min(len(asked - set(terms(line))) for line in step.result.text.split("\n"))
+    return len(turn.steps) > 1 or lacking > MAX_LACKING
 
 
 def _has_what_it_needs(action: Action, view: View) -> bool:
@@ -78,7 +108,7 @@ def _has_what_it_needs(action: Action, view: View) -> bool:
     )
     if (action.traits.inputs or plots) and can_look_up and not turn.steps:
         said = " ".join([turn.question, *(each.answer for each in view.history[-1:])])
-        return bool(read_figures(said) or _FORMULA.search(said))
+        return bool(read_figures(said) or FORMULA.search(said))
     return True
 
 
@@ -87,13 +117,9 @@ def _after_an_error(turn: Turn, actions: Sequence[Action]) -> tuple[list[Action]
     failed = [action for action in actions if action.name == turn.steps[-1].call.tool]
     look_ups = [a for a in actions if a.traits.kind == "retrieves" and a not in failed]
     began_with_a_sum = len(turn.steps) == 1 and any(action.traits.inputs for action in failed)
-    if began_with_a_sum and look_ups and not _gives_its_own_numbers(turn):
+    if began_with_a_sum and look_ups and not gives_its_own_numbers(turn):
         return look_ups, False
     return failed + look_ups, not (failed or look_ups)
-
-
-def _gives_its_own_numbers(turn: Turn) -> bool:
-    return len(read_figures(turn.question)) > 1 or bool(_FORMULA.search(turn.question))
 
 
 def _after_an_objection(turn: Turn, actions: Sequence[Action]) -> tuple[list[Action], bool]:
@@ -104,7 +130,7 @@ def _after_an_objection(turn: Turn, actions: Sequence[Action]) -> tuple[list[Act
         if a.takes_lines and any(s.ok and s.call.tool == a.name for s in turn.steps)
     ]
     calculated = any(action.traits.inputs for action in used)
-    if calculated and _gives_its_own_numbers(turn):
+    if calculated and gives_its_own_numbers(turn):
         return list(actions), True
     left = [a for a in actions if a not in used and not (calculated and a.takes_lines)]
     return left, not left

@@ -5,35 +5,45 @@ question. But a model that is guessing gives its tokens low probabilities, and s
 same way twice.
 """
 
-import math
+import re
 from collections.abc import Iterator
 
 from agent.events import ModelReplied
-from agent.protocols.actions.hesitations import sureness
+from agent.protocols.actions.hesitations import chance_of_label, sureness
+from agent.protocols.actions.lines import ANSWER
 from agent.protocols.actions.second_attempt import attempts
 from agent.protocols.base import Decision
+from agent.text.numbers import read_figures
 from agent.text.sentences import sentences
+from agent.text.words import STOP_WORDS, words
 from agent.tools.catalog import traits_of
 from agent.turn import Turn
 
-# The chances of writing the same thing again, below which SmolLM3 was more often wrong than right.
+# Chances of writing the same thing again, below which SmolLM3 was about as often wrong as right.
 SHAKY_CALL = 0.15
-SHAKY_ANSWER = 0.08
+SHAKY_WORD = 0.4
+SHAKY_LABEL = 0.45
 SHORT_ANSWER = 2  # sentences; a longer one can be worded in too many ways to judge it so
 
 
-def doubts(turn: Turn, decision: Decision) -> tuple[str, ...]:
+def doubts(turn: Turn, decision: Decision, text: str) -> tuple[str, ...]:
     """In plain words, for the person who asked."""
-    return (*_about_the_working(turn), *_about_the_answer(turn, decision))
+    return (*_about_the_working(turn), *_about_the_answer(turn, decision, text))
 
 
 def _about_the_working(turn: Turn) -> Iterator[str]:
-    if (made := attempts(turn)) and made.working:
+    if (made := attempts(turn)) and made.second:
         if made.overruled and made.step.result and (values := made.step.result.values):
             yield f"The model worked this out twice, and the first time it got {values[-1].shown}."
+        elif not made.step.ok:
+            yield "The model's first calculation failed, so nothing confirms its second."
         elif not made.agree:
             yield "The model worked this out twice, and did not get the same result."
         return
+    if turn.draft and turn.steps and (last := turn.steps[-1].result) and last.outcome == "error":
+        yield "The model's first answer was sent back, and the step to mend it failed."
+    elif _guessed_first(turn):
+        yield "The model guessed this number before it worked it out, so read its steps."
     computed = {
         s.call.id for s in turn.steps if s.ok and traits_of(s.call.tool, turn).kind == "computes"
     }
@@ -43,11 +53,25 @@ def _about_the_working(turn: Turn) -> Iterator[str]:
             return
 
 
-def _about_the_answer(turn: Turn, decision: Decision) -> Iterator[str]:
+def _guessed_first(turn: Turn) -> bool:
+    """Made to show its working, it may only dress its guess up: 2 becomes 1 + 1."""
+    values = [value for step in turn.steps if step.result for value in step.result.values]
+    given = [figure for value in values for text in value.given for figure in read_figures(text)]
+    return bool(turn.draft and turn.sources and values) and all(f.is_short for f in given)
+
+
+def _about_the_answer(turn: Turn, decision: Decision, text: str) -> Iterator[str]:
     """Only for an answer picked from a passage. One that states a result has little to choose."""
     if not turn.steps or traits_of(turn.steps[-1].call.tool, turn).kind != "retrieves":
         return
-    count = len(sentences(decision.answer or ""))
-    chance = math.prod(each.chance for each in decision.hesitations)
-    if count <= SHORT_ANSWER and chance < SHAKY_ANSWER**count:
-        yield "The model hesitated over this answer, so it may not be what you asked for."
+    if len(sentences(decision.answer or "")) > SHORT_ANSWER:
+        return
+    if text.startswith(ANSWER) and chance_of_label(decision.hesitations) < SHAKY_LABEL:
+        yield "The model was not sure that it had found enough to answer."
+    # The words that the question does not have are the ones that answer it.
+    known, start = {*STOP_WORDS, *words(turn.question)}, text.rfind(decision.answer or "")
+    for each in decision.hesitations:
+        word = words(re.split(r"\W", text[each.start :])[0])
+        if each.start >= start and each.chance < SHAKY_WORD and not known.issuperset(word):
+            yield "The model hesitated over this answer, so it may not be what you asked for."
+            return

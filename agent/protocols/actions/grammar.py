@@ -4,13 +4,14 @@ import json
 from collections.abc import Sequence
 
 from agent.events import Json
-from agent.protocols.actions.lines import ANSWER, Action
+from agent.protocols.actions.lines import ANSWER, THINK, Action
 
 # Lines are bounded because a lost model repeats itself, for minutes on a processor.
 _COMMON = r"""
 reasoning ::= "<think>" ([^<] | "<" [^/])* "</think>" [ \n]*
 line ::= [^ \n{] [^\n]{0,500}
 unlabelled ::= [^ \n:]{1,80} (" " [^\n]{0,160})?
+clause ::= ([^.\n] | [A-Z0-9] "." [ 0-9A-Z]){1,100}
 lines ::= (" " line | "\n" unlabelled) ("\n" unlabelled){0,15}
 string ::= "\"" ([^"\\\n] | "\\" ["\\/bfnrtu])* "\""
 number ::= "-"? [0-9]+ ("." [0-9]+)? ([eE] [-+]? [0-9]+)?
@@ -23,7 +24,7 @@ value ::= string | number | boolean | array | object | "null"
 _TYPES = ("string", "number", "integer", "boolean", "array", "object")
 
 
-def grammar(actions: Sequence[Action], may_answer: bool) -> str:
+def grammar(actions: Sequence[Action], may_answer: bool, think: bool = False) -> str:
     rules = {f"call{index}": _call(action) for index, action in enumerate(actions)}
     replies = list(rules)
     look_ups = [n for n, a in zip(rules, actions, strict=True) if a.traits.kind == "retrieves"]
@@ -33,14 +34,20 @@ def grammar(actions: Sequence[Action], may_answer: bool) -> str:
         replies.append(r'look-up ("\n" look-up)?')
     if may_answer:
         replies.append(rf'"{ANSWER}:" [ \n] [^\x00]+')
-    rules = {"root": f"reasoning? ({' | '.join(replies)})", **rules}
+    thought = rf'"{THINK}: I need " clause ". " clause ".\n"' if think else ""
+    rules = {"root": f"reasoning? {thought} ({' | '.join(replies)})", **rules}
     return "\n".join(f"{name} ::= {rule}" for name, rule in rules.items()) + _COMMON
 
 
-def sums(tool: str) -> str:
-    """A call that is only lines of arithmetic, each with the result that the model expects."""
-    line = r'"\n" [0-9(] [0-9+*/^().% -]{0,120} ("= " "-"? [0-9.]{1,20})?'
-    return f"root ::= {_literal(tool + ':')} ({line}){{1,12}}"
+def search_for_one_of(search: Action, names: Sequence[str]) -> str:
+    """A query that starts with a name, so that it cannot be the last query over again."""
+    name = " | ".join(_literal(f" {each}") for each in names)
+    query = rf'({name}) (" " [^\n]{{1,60}})?'
+    return f"root ::= reasoning? {_literal(search.name + ':')} {query}{_COMMON}"
+
+
+def starting_with(action: Action, start: str) -> str:
+    return f"root ::= reasoning? {_literal(f'{action.name}: {start}')} line{_COMMON}"
 
 
 def _call(action: Action) -> str:

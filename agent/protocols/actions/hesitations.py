@@ -2,13 +2,14 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from agent.events import Hesitation, ModelReplied
 from agent.models.base import Reply
 
 RECORDED_BELOW = 0.95
 # What it may write in many ways with one meaning: a tool's name, and names of its own invention.
-_FREE = re.compile(r"\A\w+:\s*|^[\w ]+ =(?= )|(?i: AS \w+)", re.MULTILINE)
+_FREE = re.compile(r"\A(?:think:.*\n)?\w+:\s*|^[\w ]+ =(?= )|(?i: AS \w+)", re.MULTILINE)
 
 
 def hesitations(reply: Reply) -> tuple[Hesitation, ...]:
@@ -31,3 +32,8 @@ def sureness(call: ModelReplied) -> float:
         for each in call.hesitations
         if not any(start <= each.start < end for start, end in free)
     )
+
+
+def chance_of_label(found: Sequence[Hesitation]) -> float:
+    """How sure it was of the kind of reply: to answer, say, and not to search on."""
+    return next((each.chance for each in found if each.start == 0), 1)

@@ -19,6 +19,8 @@ from agent.protocols.written_calls import CallReader
 from agent.results import Traits
 
 ANSWER = "answer"
+THINK = "think"
+_THOUGHT = re.compile(rf"(?i)\s*{THINK}:(.*)\n")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,15 @@ class Action:
     @property
     def takes_lines(self) -> bool:
         return self.traits.kind == "computes"
+
+    @property
+    def is_a_query(self) -> bool:
+        return self.traits.reads_files and self.takes_lines
+
+    @property
+    def is_a_search(self) -> bool:
+        reads = self.traits.reads_files or self.text_parameter in (None, "url")
+        return self.traits.kind == "retrieves" and not reads
 
 
 def write(call: Call, actions: Sequence[Action]) -> str:
@@ -71,8 +82,13 @@ def read(reply: Reply, actions: Sequence[Action], other_forms: CallReader) -> De
     return other_forms.read(reply)
 
 
+def thought_in(text: str) -> str:
+    line = _THOUGHT.match(text)
+    return line[1].strip() if line else ""
+
+
 def answer_so_far(text: str) -> str:
-    label = re.match(rf"(?i)\s*{ANSWER}:\s*", text)
+    label = re.match(rf"(?i)(?:\s*{THINK}:.*\n)?\s*{ANSWER}:\s*", text)
     return text[label.end() :] if label else ""
 
 

@@ -1,9 +1,8 @@
 """Build the next request: the fixed examples, the conversation, and what may come next.
 
-The examples show the model what to do, and a grammar keeps it to what `choices.py` allows.
+The examples show the model what to do, and a grammar keeps it to what `next_step.py` allows.
 """
 
-from contextlib import suppress
 from dataclasses import replace
 
 from agent import prompts
@@ -12,22 +11,23 @@ from agent.models.base import Reply, Request
 from agent.models.reranker import load_reranker
 from agent.prompts import actions as wording
 from agent.protocols.actions import evidence, lines, second_attempt
-from agent.protocols.actions.choices import has_tables, next_actions, on_offer
+from agent.protocols.actions.choices import has_tables, on_offer
 from agent.protocols.actions.doubts import doubts
-from agent.protocols.actions.grammar import grammar, sums
 from agent.protocols.actions.hesitations import hesitations
 from agent.protocols.actions.lines import Action
+from agent.protocols.actions.next_step import as_shown, next_step
+from agent.protocols.actions.remedies import remedy_for
 from agent.protocols.actions.second_attempt import Attempts
-from agent.protocols.base import SECOND_ATTEMPT, Decision, Prompt, Protocol, Unreadable, View
+from agent.protocols.base import Decision, Prompt, Protocol, View
 from agent.protocols.window import fit, tokens
 from agent.protocols.written_calls import CallReader
 from agent.settings import Settings
-from agent.text.languages import language_of
 from agent.tools.base import ToolResult
 from agent.tools.catalog import BUILT_IN, traits_of
 from agent.turn import Turn
 
 ROOM_FOR_STEPS = 700  # tokens
+MAX_WORKING = 500  # tokens of a second attempt; a longer one is going round in circles
 MAX_USAGES = 8  # tools of the user, or of an MCP server, whose use is shown
 
 
@@ -35,30 +35,23 @@ class Actions(Protocol):
     def prompt(self, view: View) -> Prompt:
         turn, actions = view.turn, on_offer(view)
         made = second_attempt.attempts(turn)
-        if made and not view.must_answer:
-            if second_attempt.is_wanted(turn, made):
-                return _work_in_words(view, made)
-            if made.working is turn.last(ModelReplied) and not made.agree:
-                return _calculate_again(view, made, actions)
-        allowed, may_answer = next_actions(view)
-        # Shown both attempts, it would mix them up.
-        hidden = (made.first if made.overruled else made.second) if made else None
-        messages, left_out = _conversation(view, actions, hidden)
-        if turn.steps and (language := language_of(turn.question)) not in ("", "en"):
-            messages[-1] = _with(messages[-1], wording.answer_in(language))  # results are English
-        if turn.draft and may_answer:  # or it defends its draft, with more numbers from nowhere
-            messages[-1] = _with(messages[-1], wording.NO_EXCUSES)
-        if actions and not allowed:
-            messages[-1] = _with(messages[-1], wording.ANSWER_NOW)
+        if made and not view.must_answer and second_attempt.is_wanted(turn, made):
+            return _work_in_words(view, made)
+        purpose, rules, notes = next_step(view)
+        messages, left_out = _conversation(view, actions)
+        for note in filter(None, notes):
+            messages[-1] = _with(messages[-1], note)
 
         def read(reply: Reply) -> Decision:
             decision = _read(reply, actions, view)
             if decision.answer is None:
                 return decision
-            return replace(decision, doubts=doubts(turn, decision))
+            if remedy := remedy_for(view, decision):
+                return replace(decision, objection=remedy.objection)
+            confirmed = bool(made and made.confirmed)
+            return replace(decision, doubts=doubts(turn, decision, reply.text), confirmed=confirmed)
 
-        purpose = "Call tools or answer" if allowed else "Give a last answer"
-        request = _request(view, messages, grammar(allowed, may_answer))
+        request = _request(view, messages, rules)
         return Prompt(purpose, request, read, lines.answer_so_far, left_out=left_out)
 
     def show(self, result: ToolResult, call: Call, turn: Turn, settings: Settings) -> str:
@@ -85,26 +78,16 @@ class Actions(Protocol):
 
 def _work_in_words(view: View, made: Attempts) -> Prompt:
     def read(reply: Reply) -> Decision:
-        return Decision(thought=reply.text)
+        return Decision() if reply.truncated else second_attempt.read(reply.text, made)
 
-    request = Request(second_attempt.messages(view.turn, view.history, made))
-    return Prompt(SECOND_ATTEMPT, request, read, str, thinking=True)
-
-
-def _calculate_again(view: View, made: Attempts, actions: list[Action]) -> Prompt:
-    def read(reply: Reply) -> Decision:
-        with suppress(Unreadable):  # then the first attempt stands, in doubt
-            return replace(_read(reply, actions, view), answer=None)
-        return Decision()
-
-    messages = second_attempt.messages(view.turn, view.history, made)
-    request = Request(messages, grammar=sums(made.step.call.tool))
-    return Prompt(second_attempt.SECOND_CALCULATION, request, read, lambda text: "")
+    request = Request(second_attempt.messages(view.turn, view.history), max_tokens=MAX_WORKING)
+    return Prompt(second_attempt.SECOND_ATTEMPT, request, read, str, thinking=True)
 
 
 def _read(reply: Reply, actions: list[Action], view: View) -> Decision:
     decision = lines.read(reply, actions, CallReader.of(view))
-    return replace(decision, hesitations=hesitations(reply))
+    thought = decision.thought or lines.thought_in(reply.text)
+    return replace(decision, thought=thought, hesitations=hesitations(reply))
 
 
 def _opening(view: View) -> tuple[list[Json], list[Json]]:
@@ -124,17 +107,20 @@ def _opening(view: View) -> tuple[list[Json], list[Json]]:
     return shared + tools, wording.handover(view.turn.started.system_prompt)
 
 
-def _conversation(
-    view: View, actions: list[Action], hidden: ModelReplied | None
-) -> tuple[list[Json], tuple[str, ...]]:
+def _conversation(view: View, actions: list[Action]) -> tuple[list[Json], tuple[str, ...]]:
     written: list[Json] = []
 
     def exchange(reply: ModelReplied, results: list[str]) -> list[Json]:
         # From the calls as they were read, so a result that the model invented never goes back.
-        written.append(prompts.assistant("\n".join(lines.write(c, actions) for c in reply.calls)))
+        thought = lines.thought_in(reply.text)
+        said = [f"{lines.THINK}: {thought}"] if thought else []
+        said += [lines.write(call, actions) for call in reply.calls]
+        written.append(prompts.assistant("\n".join(said)))
         return [written[-1], prompts.user(wording.results(results))]
 
-    turn = Turn([event for event in view.turn.events if event is not hidden])
+    turn = as_shown(view)
+    if has_tables(view) and (like := wording.nearest_query(turn.question)):
+        turn = turn.restarted(question=f"{like}\n\n{turn.question}")
     messages, left_out = fit(turn, view.history, exchange, view.budget - tokens(_opening(view)))
     # Earlier answers as the model wrote them, so that the server need not read them again.
     uncited = {each.answer: each.ended.answer for each in view.history if each.ended}

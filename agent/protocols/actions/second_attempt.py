@@ -1,52 +1,59 @@
-"""When the model hesitated over its sums, have it solve the problem again, another way.
+"""When the model's sums fail or it hesitates over them, have it solve the problem another way.
 
 It is asked afresh to reason in words, which is slower and more often right. If that gives another
-result, it writes the reasoning as a new calculation, and the answer rests on that one.
+result, the sums in it go through the calculator, and the answer rests on those.
 """
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import pairwise
 
-from agent.events import Json, ModelReplied, ModelRequested
+from agent.events import Call, Json, ModelReplied, ModelRequested, ToolFinished
 from agent.prompts import actions as wording
 from agent.protocols.actions.hesitations import sureness
-from agent.protocols.base import SECOND_ATTEMPT
+from agent.protocols.actions.working import result_of, same, worksheet_of
+from agent.protocols.base import Decision
+from agent.text.languages import language_of
+from agent.text.names import read_names
 from agent.text.numbers import read_figures
-from agent.text.sentences import sentences
+from agent.tools.catalog import traits_of
 from agent.turn import Step, Turn
 
-SECOND_CALCULATION = "Write the second attempt as a calculation"  # the purpose of that request
-SURE = 0.5  # the chance that it would write the same sums again
+SECOND_ATTEMPT = "Work it out a second way"  # the purpose of that request
+# Chances that it would write the same sums again.
+SURE = 0.5
+CERTAIN = 0.9
+FORMULA = re.compile(r"[=^]|\w\(")
 
 
 @dataclass(frozen=True)
 class Attempts:
     first: ModelReplied
     step: Step
-    working: ModelReplied | None = None  # the second attempt, in words
-    second: ModelReplied | None = None  # and as a call
-    second_step: Step | None = None
+    second: ModelReplied | None = None  # in words
+    second_step: Step | None = None  # its sums, if they came to something else
+
+    @property
+    def result(self) -> str | None:
+        return self.step.result.value if self.step.result else None
 
     @property
     def agree(self) -> bool:
-        if self.second_step and (result := self.second_step.result):
-            return result.outcome == "repeated" or self._is_first_result(result.value)
-        ending = sentences(self.working.text)[-1:] if self.working else []
-        return any(self._is_first_result(f.value) for s in ending for f in read_figures(s))
+        if self.second_step and (again := self.second_step.result):
+            return again.outcome == "repeated" or same(self.result, again.value)
+        return bool(self.second and same(self.result, result_of(self.second.text)))
+
+    @property
+    def confirmed(self) -> bool:
+        """Then a number that it left out was left out on purpose."""
+        if self.second:
+            return self.agree
+        return bool(self.first.hesitations) and sureness(self.first) >= CERTAIN
 
     @property
     def overruled(self) -> bool:
         return bool(self.second_step and self.second_step.ok and not self.agree)
-
-    def _is_first_result(self, number: Decimal | str | None) -> bool:
-        first = self.step.result.value if self.step.result else None
-        if first is None or number is None:
-            return False
-        return math.isclose(float(number), float(first), rel_tol=1e-3)
 
 
 def attempts(turn: Turn) -> Attempts | None:
@@ -59,14 +66,22 @@ def attempts(turn: Turn) -> Attempts | None:
             continue
         step = steps.get(reply.calls[-1].id) if reply.calls else None
         if found and request.purpose == SECOND_ATTEMPT:
-            found = Attempts(found.first, found.step, reply)
-        elif found and request.purpose == SECOND_CALCULATION:
-            found = Attempts(found.first, found.step, found.working, reply, step)
-        elif found and found.working:
-            break
-        elif step and step.result and step.result.value and step.result.values:
+            return Attempts(found.first, found.step, reply, step)
+        if step and step.result and _is_a_calculation(step, step.result, turn):
             found = Attempts(reply, step)
     return found
+
+
+def _is_a_calculation(step: Step, result: ToolFinished, turn: Turn) -> bool:
+    inputs = traits_of(step.call.tool, turn).inputs
+    takes_sums = len(inputs) == 1 and tuple(step.call.arguments) == inputs
+    return takes_sums and (result.outcome == "error" or bool(result.value and result.values))
+
+
+def gives_its_own_numbers(turn: Turn) -> bool:
+    amounts = [figure for figure in read_figures(turn.question) if not figure.is_year]
+    needed = 2 if read_names(turn.question) else 1  # a name may stand for a number to look up
+    return len(amounts) >= needed or bool(FORMULA.search(turn.question))
 
 
 def is_wanted(turn: Turn, made: Attempts) -> bool:
@@ -74,13 +89,28 @@ def is_wanted(turn: Turn, made: Attempts) -> bool:
     result = made.step.result
     if made.first is not turn.last(ModelReplied) or turn.sources or not result or result.edited:
         return False
-    if made.step.edited or any(v.unit or re.search(r"\w\(", v.expression) for v in result.values):
+    if made.step.edited or result.fault or not gives_its_own_numbers(turn):
         return False
-    return sureness(made.first) < SURE
+    if not made.step.ok:
+        return not FORMULA.search(turn.question)
+    if any(re.search(r"(?<!solve)(?<=\w)\(|\d-\d\d-", v.expression) for v in result.values):
+        return False
+    typed = " ".join(text for value in result.values for text in value.given)
+    used = {reading.value for figure in read_figures(typed, "en") for reading in figure.readings}
+    amounts = [figure for figure in read_figures(turn.question) if not figure.spelled]
+    uses_all = all(any(each.value in used for each in figure.readings) for figure in amounts)
+    is_english = language_of(turn.question) in ("en", "")  # its sums are far worse in others
+    return sureness(made.first) < (SURE if uses_all and is_english else CERTAIN)
 
 
-def messages(turn: Turn, history: Sequence[Turn], made: Attempts) -> tuple[Json, ...]:
+def messages(turn: Turn, history: Sequence[Turn]) -> tuple[Json, ...]:
     """With no examples and no tools, so that nothing leads it down the same path."""
     earlier = [(each.question, each.answer) for each in history[-2:] if each.answer]
-    working = made.working.text if made.working else None
-    return wording.second_attempt(earlier, turn.question, working, made.step.call.tool)
+    return wording.second_attempt(earlier, turn.question)
+
+
+def read(working: str, made: Attempts) -> Decision:
+    sums = "" if same(made.result, result_of(working)) else worksheet_of(working)
+    first = made.step.call
+    call = Call(tool=first.tool, arguments=dict.fromkeys(first.arguments, sums))
+    return Decision(calls=(call,) if sums else (), thought=working)

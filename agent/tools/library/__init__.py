@@ -2,15 +2,18 @@
 
 from pathlib import Path
 
+from agent.models.reranker import load_reranker
 from agent.results import Source
 from agent.settings import Settings
-from agent.text.ranking import rank
+from agent.text.languages import language_of
+from agent.text.ranking import is_english, rank
 from agent.tools.base import ToolContext, ToolError
 from agent.tools.library import index, kiwix
 from agent.tools.library.shelf import libraries
 
 NOTES = Path(__file__).parents[2] / "notes"
 MAX_NAMED = 3
+SHORTLIST = 40  # passages for the reranker to read
 
 
 def has_library(settings: Settings) -> bool:
@@ -25,6 +28,15 @@ def search_with_notes(
     query: str, limit: int, context: ToolContext
 ) -> tuple[list[Source], tuple[str, ...]]:
     """The best passages, and notes on what could not be searched."""
+    reranker = load_reranker(context.settings)
+    sources, notes = _by_words(query, max(limit, SHORTLIST) if reranker else limit, context)
+    in_english = language_of(query) in ("en", "") and is_english([s.passage for s in sources])
+    if reranker and in_english:  # "birth year" shares no word with "was born in"
+        sources.sort(key=lambda s: -reranker.score(query, f"{s.title}: {s.passage}"))
+    return sources[:limit], notes
+
+
+def _by_words(query: str, limit: int, context: ToolContext) -> tuple[list[Source], tuple[str, ...]]:
     shelf = libraries(context.settings)
     if not shelf:
         notes = index.search(NOTES, query, limit, context).sources

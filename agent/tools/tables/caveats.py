@@ -161,8 +161,9 @@ def _repeats(use: TableUse, field: Field) -> str:
 
 
 def _ordered_as_text(use: TableUse, field: Field) -> str:
-    direct = [c for c in use.columns if field_of(c) == field and isinstance(c.parent, _WEIGHS)]
-    if field.type != "text" or not direct:
+    parents = [column.parent for column in use.columns if field_of(column) == field]
+    in_a_range = any(isinstance(parent, exp.Between) for parent in parents)
+    if field.type != "text" or not (in_a_range or any(isinstance(p, _WEIGHS) for p in parents)):
         return ""
     name = use.name(field.name)
     digits = f"length(regexp_extract({name}, '^\\W*(\\d+)', 1))"
@@ -172,7 +173,7 @@ def _ordered_as_text(use: TableUse, field: Field) -> str:
     )
     return (
         f"{field.name} is text, so it is ordered as a dictionary would."
-        if lengths > 1 or months
+        if lengths > 1 or months or (in_a_range and not lengths)
         else ""
     )
 

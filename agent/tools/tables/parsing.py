@@ -10,6 +10,7 @@ from sqlglot.errors import ParseError, SqlglotError
 
 from agent.tools.tables.schema import QueryError, Schema, quoted
 
+_APOSTROPHE = re.compile(r"(?<=[^\W\d])'(?=[^\W\d])")
 _QUOTED = r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|--[^\n]*"""
 
 
@@ -30,7 +31,24 @@ def parse(sql: str, schemas: Mapping[str, Schema]) -> exp.Expr:
     reads = len(trees) == 1 and isinstance(trees[0], exp.Query)
     if not reads or trees[0].find(exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Into):
         raise QueryError("Write one SELECT statement. Tables can only be read.")
-    return trees[0]
+    return _as_meant(trees[0])
+
+
+def _as_meant(tree: exp.Expr) -> exp.Expr:
+    """Slips that the database would refuse, and that can mean only one thing."""
+    for select in tree.find_all(exp.Select):
+        group, shown = select.args.get("group"), select.expressions
+        plain = [place for place, each in enumerate(shown, 1) if not each.find(exp.AggFunc)]
+        keys = group.expressions if group and not select.is_star else []
+        if len(keys) == len(plain) == 1 and keys[0].is_int:
+            keys[0].replace(exp.Literal.number(plain[0]))
+    for join in tree.find_all(exp.Join):
+        on = join.args.get("on")
+        is_bare = isinstance(on, exp.EQ) and isinstance(on.left, exp.Column) and not on.left.table
+        if on and is_bare and on.this == on.expression:
+            join.set("on", None)
+            join.set("using", [on.this.this])
+    return tree
 
 
 def _requote(sql: str, schemas: Mapping[str, Schema]) -> str:
@@ -61,8 +79,10 @@ def _requote(sql: str, schemas: Mapping[str, Schema]) -> str:
 
 
 def _in_another_dialect(sql: str) -> list[exp.Expr | None]:
-    """SQL Server's TOP, and MySQL's DATEDIFF of two dates."""
+    """SQL Server's TOP, MySQL's DATEDIFF of two dates, and 'St Mary's' with its one apostrophe."""
     with suppress(SqlglotError, RecursionError):
+        if _APOSTROPHE.search(sql):
+            return sqlglot.parse(_APOSTROPHE.sub("''", sql), read="duckdb")
         if re.match(r"(?i)select\s+(?:distinct\s+)?top\b", sql):
             return sqlglot.parse(sql, read="tsql")
         if re.search(r"(?i)\bdatediff\b", sql):

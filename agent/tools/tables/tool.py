@@ -31,7 +31,8 @@ _workers = Workers("agent.tools.tables.engine", size=3)
 
 
 def describe_files(names: Sequence[str], context: ToolContext) -> str:
-    return _describe([each for each in tables_in(context).named if each.source.title in names])
+    tables = [each for each in tables_in(context).named if each.source.title in names]
+    return _describe(tables, question=context.question)
 
 
 def with_page_tables(
@@ -49,11 +50,13 @@ def with_page_tables(
     return replace(result, text=text, sources=(first, *result.sources[1:]))
 
 
-def _describe(tables: Sequence[Named], budget: int = BUDGET) -> str:
+def _describe(tables: Sequence[Named], budget: int = BUDGET, question: str = "") -> str:
     if not tables:
         return ""
+    from agent.tools.tables.mentions import with_values_asked_about  # it imports pyarrow
+
     _workers.prepare()
-    return describe([_load(each)[0] for each in tables], budget)
+    return describe([with_values_asked_about(*_load(each), question) for each in tables], budget)
 
 
 @tool(

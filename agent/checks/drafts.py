@@ -1,0 +1,58 @@
+"""What a draft still lacks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent.checks.check import claims_in
+from agent.checks.entailment import load_reader
+from agent.checks.fitting_answer import MAX_CLAIMS, misfit
+from agent.checks.passage import read_line
+from agent.checks.question_doubts import gives_no_number, needs_working, passed_over
+from agent.checks.remarks import found_nothing
+from agent.checks.review import Review
+from agent.checks.tracing import trace
+from agent.settings import Settings
+from agent.text.languages import language_of
+from agent.text.names import read_names
+from agent.turn import Turn
+
+
+@dataclass(frozen=True)
+class Shortfalls:
+    working: bool  # the question asks for a sum or a conversion, and it only quotes figures
+    source: bool  # it has a name or a number that no result has
+    amount: bool  # that is an amount, so it may have been worked out in the head
+    result: bool  # it has a number from nowhere, and not the one that was calculated
+    answer: bool  # it answers only a part of the question, or none
+    misfit: str  # its words, where the checks' model does not find them to be the answer
+
+
+def shortfalls(
+    draft: str, turn: Turn, history: Sequence[Turn], settings: Settings | None
+) -> Shortfalls:
+    traced = trace(draft, turn, history)
+    is_read = settings and len(traced.statements) <= MAX_CLAIMS and not traced.evidence.computed
+    reader = load_reader(settings) if settings and is_read else None
+    claims = list(claims_in(traced, reader)) if reader else []
+    review = Review(turn, draft, traced.evidence, traced.numbers, claims, reader)
+    untraced = [each.figure for each in traced.numbers if each.doubtful]
+    gave_up = found_nothing(draft)
+    return Shortfalls(
+        working=not gave_up and needs_working(review),
+        source=bool(untraced) or _has_unknown_name(review, history),
+        amount=any(not figure.is_year for figure in untraced),
+        result=any(not each.origin for each in traced.numbers) and not review.stated,
+        answer=gave_up or gives_no_number(review) or bool(passed_over(review)),
+        misfit="" if gave_up else misfit(review),
+    )
+
+
+def _has_unknown_name(review: Review, history: Sequence[Turn]) -> bool:
+    """Only in English: a translated name is spelt anew, and German gives nouns capitals."""
+    if language_of(review.text) not in ("en", ""):
+        return False
+    said = [text for each in history for text in (each.question, each.answer)]
+    passages = [f"{source.title}. {source.passage}" for source in review.evidence.steps]
+    known = " ".join([review.turn.question, *said, *passages])
+    roots = read_line(known).roots
+    return any(not read_line(name.text).roots <= roots for name in read_names(review.text, known))

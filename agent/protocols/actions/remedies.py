@@ -1,0 +1,115 @@
+"""Send back a draft that guesses or stops short, and name the one step that would mend it.
+
+Merely told of a fault, a small model repeats its last call and then its draft. So it is not shown
+the draft again, and the grammar leaves it only that step.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent.checks import shortfalls
+from agent.events import ModelReplied, ReplyRejected
+from agent.prompts import actions as wording
+from agent.protocols.actions.choices import next_actions, usable
+from agent.protocols.actions.grammar import grammar, search_for_one_of
+from agent.protocols.actions.hesitations import chance_of_label
+from agent.protocols.base import Decision, View
+from agent.results import Value
+from agent.text.names import read_names
+from agent.text.numbers import read_figures
+from agent.text.sentences import sentences
+from agent.text.words import terms
+from agent.tools.catalog import traits_of
+from agent.turn import Turn
+
+MAX_SENT_BACK = 2
+SHORT_ANSWER = 2  # sentences; a longer one is an essay or a poem, and is left to the checks
+SURE_TO_ANSWER = 0.75  # the chance that it gave to answering with no tool
+MAX_LEADS = 12
+
+
+@dataclass(frozen=True)
+class Remedy:
+    objection: str  # for the trace
+    note: str  # for the model
+    grammar: str
+
+
+def remedy_for(view: View, draft: Decision | ModelReplied) -> Remedy | None:
+    """`view` is from before the draft."""
+    turn, answer = view.turn, draft.answer or ""
+    earlier = [each.correction for each in turn.all(ReplyRejected) if each.cause == "check"]
+    if view.must_answer or len(earlier) >= MAX_SENT_BACK:
+        return None
+    if not turn.steps:
+        found = _from_memory(view, draft)
+    elif len(sentences(answer)) > SHORT_ANSWER:
+        found = []
+    elif (result := turn.steps[-1].result) and result.values:
+        found = _after_calculating(view, answer, result.values[-1])
+    else:
+        found = _after_searching(view, answer)
+    return next((each for each in found if each.objection not in earlier), None)
+
+
+def _from_memory(view: View, draft: Decision | ModelReplied) -> list[Remedy]:
+    given = {figure.value for figure in read_figures(view.turn.question)}
+    did_a_sum = len(given) > 1 and any(
+        figure.value not in given for figure in read_figures(draft.answer or "")
+    )
+    is_short = len(sentences(draft.answer or "")) <= SHORT_ANSWER
+    did_a_sum = did_a_sum and (is_short or view.turn.question.rstrip().endswith(("?", "？")))
+    hesitated = is_short and chance_of_label(draft.hesitations) < SURE_TO_ANSWER
+    actions = [a for a in next_actions(view)[0] if a.traits.inputs or a.traits.kind == "retrieves"]
+    if not (actions and draft.hesitations and (did_a_sum or hesitated)):
+        return []
+    return [Remedy("It answered from memory.", "", grammar(actions, may_answer=False))]
+
+
+def _after_calculating(view: View, answer: str, result: Value) -> list[Remedy]:
+    if not (result.number and shortfalls(answer, view.turn, view.history, None).result):
+        return []
+    note = wording.state_the_result(result.shown)
+    return [Remedy("It did not copy the result rightly.", note, grammar([], may_answer=True))]
+
+
+def _after_searching(view: View, answer: str) -> list[Remedy]:
+    turn, actions = view.turn, usable(view)
+    traits = [traits_of(step.call.tool, turn) for step in turn.steps if step.ok]
+    if not traits or any(each.kind != "retrieves" or each.reads_files for each in traits):
+        return []
+    lacks = shortfalls(answer, turn, view.history, view.settings)
+    calculators = [a for a in actions if a.takes_lines and a.traits.inputs and a.text_parameter]
+    searches = [a for a in actions if a.name == turn.steps[-1].call.tool and a.is_a_search]
+    found = []
+    if lacks.working and calculators:
+        rules = grammar(calculators[:1], may_answer=False, think=True)
+        return [Remedy("It did not work out what was asked.", wording.WORK_IT_OUT, rules)]
+    if lacks.amount and calculators:
+        rules = grammar([*searches, calculators[0]], may_answer=False, think=True)
+        found.append(Remedy("No result has that number.", wording.NO_OWN_NUMBERS, rules))
+    elif (lacks.source or lacks.answer) and searches and (leads := _leads(turn, answer)):
+        rules = search_for_one_of(searches[0], leads)
+        found.append(Remedy("The results do not hold that yet.", wording.SEARCH_ON, rules))
+    if lacks.source or lacks.misfit:
+        note = wording.not_the_answer(lacks.misfit) if lacks.misfit else wording.DO_NOT_GUESS
+        rules = grammar([], may_answer=True, think=True)
+        found.append(Remedy("The results do not say that.", note, rules))
+    return found
+
+
+def _leads(turn: Turn, answer: str) -> Sequence[str]:
+    """Names that have not been searched for. Those that the draft took from a result come first."""
+    shown = "\n".join(step.result.text for step in turn.steps if step.result and step.ok)
+    asked = [set(terms(str(text))) for step in turn.steps for text in step.call.arguments.values()]
+    in_question = set(terms(turn.question))
+
+    def names(text: str) -> list[str]:
+        found = (name.text for name in read_names(text, shown))
+        return [name for name in found if set(terms(name)) not in asked]
+
+    def new(text: str) -> list[str]:
+        return [n for n in names(text) if n in shown and not set(terms(n)) <= in_question]
+
+    leads = new(answer) or new(shown.partition("\n")[0]) or names(turn.question)
+    return list(dict.fromkeys(leads))[:MAX_LEADS]
