@@ -19,6 +19,7 @@ MAX_QUOTES = 3
 
 _DENIAL = re.compile(r"(?i)\bnot\b|n't\b")
 _NAMES_SOMETHING = re.compile(r"(?i)who|which|what (?!is|are|was|were|do|did|happen)")
+_WHEN = re.compile(r"(?i)when|(?:in )?(?:what|which) year")
 _OPEN = re.compile(r"(?i)\b(?:who|what|which|where|when|how (?:many|much))\b")
 # A choice is worked out from two facts, and advice is more than a fact.
 _NOT_PLAIN = re.compile(r"(?i)\b(?:or|I|my|you)\b")
@@ -56,6 +57,8 @@ def _passage(quotes: Sequence[Quote]) -> str:
 def _added(sentence: str, question: str) -> str:
     words, asked = sentence.rstrip(".").split(), set(terms(question))
     new = [index for index, word in enumerate(words) if set(terms(word)) - asked]
+    if _WHEN.match(question):  # the date alone, or the true words around it would carry it
+        new = [index for index in new if re.search(r"\d", words[index])] or new
     return " ".join(words[new[0] : new[-1] + 1]) if new else ""
 
 

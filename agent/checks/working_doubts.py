@@ -35,6 +35,7 @@ def working_doubts(review: Review) -> Iterator[str]:
     if unused and not (writer and writer.confirmed):  # a problem may give more than it needs
         yield f"The question gives {listed(unused)}, which the calculation does not use."
     yield from _rates_taken_once(review)
+    yield from _mixed_units(review)
     queries = [each for each in review.behind if each.grid]
     yield from query_doubts(review.turn.question, review.text, queries, review.evidence.described)
 
@@ -51,6 +52,23 @@ def _swapped_results(review: Review) -> Iterator[str]:
             if meant and meant.text != rows[row][1] and named[meant.row].step is named[row].step:
                 name = rows[meant.row][0]
                 yield f"The worksheet has {meant.text} for “{name}”, not {number.figure.text}."
+
+
+def _mixed_units(review: Review) -> Iterator[str]:
+    """Square miles from one source and square kilometres from another, as bare numbers."""
+    for each in review.behind:
+        inputs = each.origin.inputs
+        if any(figure.unit for figure in each.given) or any(i.kind != "source" for i in inputs):
+            continue
+        units = {
+            figure.unit
+            for origin in inputs
+            for figure in read_figures(origin.quote.text if origin.quote else "")
+            if figure.unit and figure.unit.kind and figure.text == origin.value
+        }
+        if len(units) > len({unit.kind for unit in units}):
+            names = listed(sorted(unit.name for unit in units))
+            yield f"The calculation mixes figures in {names}, and converts none of them."
 
 
 def _rates_taken_once(review: Review) -> Iterator[str]:

@@ -31,6 +31,7 @@ _IN_WORDS = (
 )
 WORK_IT_OUT = "(Calculate what was asked from these figures.)"
 SEARCH_ON = "(The answer is not here yet. Search for the name that leads to it.)"
+POINT_BY_POINT = "(Give each point as a short sentence on its own line, first page to last.)"
 ANSWER_EACH = "(When you answer, answer each of the questions.)"
 NO_OWN_NUMBERS = "(Look up or calculate any number that the results lack.)"
 DO_NOT_GUESS = "(Give no name or number that the results lack. Say what you could not find.)"
@@ -89,7 +90,7 @@ def nearest_query(question: str) -> str:
     rarity = {
         word: math.log(len(kinds) / sum(word in k for k in kinds)) for word in set().union(*kinds)
     }
-    scores = [sum(rarity[word] for word in kind & set(words(question))) for kind in kinds]
+    scores = [math.fsum(rarity[word] for word in kind & set(words(question))) for kind in kinds]
     asked, sql = pairs[scores.index(max(scores))]
     return f"(For another table, “{asked}” was {sql})" if max(scores) >= ALIKE else ""
 

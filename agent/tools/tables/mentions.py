@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from math import fsum
 from typing import Any
 
 from agent.text.words import terms
@@ -27,7 +28,7 @@ def _with_mentions(field: Field, rows: Any, asked: set[str]) -> Field:
     shared = {value: asked.intersection(terms(value[:MAX_CHARACTERS])) for value in values}
     counts = Counter(term for found in shared.values() for term in found)
     # A word that many values have, such as "School", points at none of them.
-    scores = {value: sum(1 / counts[term] for term in found) for value, found in shared.items()}
+    scores = {value: fsum(1 / counts[term] for term in found) for value, found in shared.items()}
     best = sorted((v for v in values if scores[v] >= 1 / MAX_VALUES), key=lambda v: -scores[v])
     shown = ", ".join(" ".join(value[:MAX_CHARACTERS].split()) for value in best[:MAX_VALUES])
     return replace(field, values=f"{shown}, …") if best else field
