@@ -12,8 +12,9 @@ from agent.events import Progress
 from agent.models.base import Request
 from agent.models.builtin import BuiltinModel, server
 from agent.models.transport import fetch
+from agent.prompts import sifting
 from agent.protocols.actions import lines
-from agent.protocols.actions.grammar import grammar, sums
+from agent.protocols.actions.grammar import grammar, search_for_one_of, starting_with
 from agent.protocols.written_calls import CallReader
 from agent.settings import load_settings
 from agent.tools.catalog import BUILT_IN
@@ -119,6 +120,12 @@ def test_llama_cpp_takes_the_grammars_of_the_built_in_tools(model):
     actions = [lines.Action(each.name, each.schema["parameters"], each.traits) for each in BUILT_IN]
     labels = tuple(f"{action.name}:" for action in actions)
     said = prompts.user("Say calculate."), prompts.assistant("calculate")
-    for rules in (grammar(actions, may_answer=False), sums("calculate")):
-        request = Request((*said, said[0]), max_tokens=12, grammar=rules)
-        assert ask(model, request).text.startswith(labels)
+    for rules, start in [
+        (grammar(actions, may_answer=False), labels),
+        (grammar(actions, may_answer=True, think=True), "think: I need "),
+        (search_for_one_of(actions[0], ['Zoë "Z" Ash']), f'{labels[0]} Zoë "Z"'),
+        (starting_with(actions[0], "SELECT SUM("), f"{labels[0]} SELECT SUM("),
+        (sifting.grammar(['He said "no" \\ 3½.'], most=2), ('He said "no" \\ 3½.', "None")),
+    ]:
+        request = Request((*said, said[0]), max_tokens=30, grammar=rules)
+        assert ask(model, request).text.startswith(start)

@@ -30,7 +30,7 @@ def test_the_model_and_the_checks_follow_an_edited_passage(protocol, checker):
     before, step = list(turn.events), turn.steps[0]
     branch = with_result(turn, [], step, editable_result(step).replace("384,400", "12,345"))
     stale = Turn(list(branch.events))
-    finish(stale, ANSWER, ANSWER)
+    finish(stale, *[ANSWER] * 3)
     assert check_turn(stale, []).flags  # the old passage backs nothing
     (request,) = finish(branch, ANSWER.replace("384,400", "12,345"))
     assert "12,345" in request.messages[-1]["content"]
