@@ -33,6 +33,10 @@ def plan(request: str, earlier: str, files: str) -> str:
     return "\n".join(filter(None, [_PLAN, *context, f"Request: {request}"]))
 
 
+def also_cover(parts: Sequence[str]) -> str:
+    return f"Write the title, and a question for every part, including: {'; '.join(parts)}."
+
+
 def reword(question: str) -> str:
     """With an example, and the task last, or a small model answers the question instead."""
     return (

@@ -9,7 +9,7 @@ from agent.errors import WorkingsError
 from agent.events import ModelReplied, Plan
 from agent.models.slots import slots_of
 from agent.text.sentences import sentences
-from agent.text.words import words
+from agent.text.words import terms, words
 from agent.turn import Turn
 from agent.turn_setup import Setup
 from agent.view.marks import one_line
@@ -53,6 +53,19 @@ def questions_in(reply: str, request: str, asked: Sequence[str] = ()) -> list[st
             if part.endswith(QUESTION_MARKS) and len(part) <= MAX_CHARACTERS and typed:
                 found.setdefault(tuple(words(part)), part)
     return list(filter(None, found.values()))
+
+
+def parts_left_out(plan: Plan, request: str) -> list[str]:
+    """Those items of a request's list of which the plan has under half of the words."""
+    asked = set(
+        terms(" ".join([plan.title if plan.title[:40] not in request else "", *plan.questions]))
+    )
+    parts = re.split(r"[,;:] (?:and )?|[.?] ", request.strip(" .?"))
+    if len(parts) < MIN_QUESTIONS or len(request) > MAX_QUESTIONS * MAX_CHARACTERS:
+        return []
+    subject = set(terms(parts[0]))  # it also says what kind of report is wanted
+    own = {part: set(terms(part)) - subject for part in parts[1:]}
+    return [part for part, its in own.items() if len(its & asked) < len(its) / 2]
 
 
 def edited(plan: Plan, title: str, lines: Sequence[str], may_add: int) -> Plan:

@@ -11,7 +11,14 @@ from agent.events import Checked, Compiled, Event, Live, TurnEnded
 from agent.prompts import research as wording
 from agent.prompts import start_of
 from agent.report import Report
-from agent.research.plan import MIN_QUESTIONS, at_once, questions_in, read_plan
+from agent.research.plan import (
+    MAX_QUESTIONS,
+    MIN_QUESTIONS,
+    at_once,
+    parts_left_out,
+    questions_in,
+    read_plan,
+)
 from agent.research.sections import (
     Section,
     mark_of,
@@ -26,6 +33,7 @@ from agent.turn_setup import Job
 from agent.view.verdict import unconfirmed
 
 EARLIER_CHARACTERS = 600
+PLAN_RETRIES = 2  # the same prompt twice costs nothing, as its turn is found finished
 
 
 def research_steps(job: Job, turns: Sequence[Turn], keep: Keep) -> Iterator[Event | Live]:
@@ -54,9 +62,12 @@ def _propose(side: SideTurns) -> list[Event]:
     if not turn.answer:
         raise WorkingsError(_error_of(turn))
     plan = read_plan(turn.answer, request)
-    if len(plan.questions) < MIN_QUESTIONS:
-        again = read_plan(side.consult("planning", f"{prompt}\n{wording.TOO_FEW}").answer, request)
-        plan = max(plan, again, key=lambda each: len(each.questions))
+    for _ in range(PLAN_RETRIES):
+        left_out = parts_left_out(plan, request)[:MAX_QUESTIONS]
+        if left_out or len(plan.questions) < MIN_QUESTIONS:
+            note = wording.also_cover(left_out) if left_out else wording.TOO_FEW
+            again = read_plan(side.consult("planning", f"{prompt}\n{note}").answer, request)
+            plan = max(plan, again, key=lambda each: len(each.questions))
     text = "\n".join([f"# {plan.title}\n", *(f"- {question}" for question in plan.questions)])
     report = Report(answer=text, summary="A plan, not an answer")
     return [Compiled(plan=plan), TurnEnded(status="answered", answer=text), Checked(report=report)]

@@ -10,7 +10,7 @@ from agent.errors import WorkingsError
 from agent.events import Compiled, ModelReplied, Plan
 from agent.export.archive import export_json, import_json
 from agent.export.formats import export
-from agent.research.plan import edited, questions_in, read_plan
+from agent.research.plan import edited, parts_left_out, questions_in, read_plan
 from agent.research.sections import sections_of
 from agent.teaching.scenes import scenes
 from agent.turn import main_line
@@ -214,3 +214,12 @@ def test_a_guess_after_rewording_does_not_replace_an_honest_not_found():
     answers = {MAPPED: ("Keldby", NOTHING), other: ("Keldby", "It was mapped in 1871 [1].")}
     _, report = research(answers, reword=f"Ready. New question: {other}")
     assert "1871" not in report.answer and under("Not found", report) == f"- {MAPPED}"
+
+
+def test_a_plan_is_held_against_the_parts_of_its_request():
+    request = "Profile Ada Brandt: when she was born, who taught her, and what she was paid."
+    born, taught = "When was Ada Brandt born?", "Who taught Ada Brandt?"
+    plan = Plan(title="Ada Brandt", questions=(born, taught))
+    assert parts_left_out(plan, request) == ["what she was paid"]
+    whole = Plan(title="Ada Brandt", questions=(born, taught, "How much was Ada Brandt paid?"))
+    assert not parts_left_out(whole, request)
