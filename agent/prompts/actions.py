@@ -31,7 +31,6 @@ _IN_WORDS = (
 )
 WORK_IT_OUT = "(Calculate what was asked from these figures.)"
 SEARCH_ON = "(The answer is not here yet. Search for the name that leads to it.)"
-POINT_BY_POINT = "(Give each point as a short sentence on its own line, first page to last.)"
 ANSWER_EACH = "(When you answer, answer each of the questions.)"
 NO_OWN_NUMBERS = "(Look up or calculate any number that the results lack.)"
 DO_NOT_GUESS = "(Give no name or number that the results lack. Say what you could not find.)"
@@ -127,6 +126,11 @@ def query_again(fault: str) -> str:
 
 def not_the_answer(words: str) -> str:
     return f"(“{words}” is not the answer. If no other is given, say that you could not find it.)"
+
+
+def point_by_point(question: str) -> str:
+    asked = prompts.start_of(question, 200)
+    return f"({asked} Give a short sentence on each line, and leave out what was not asked for.)"
 
 
 def state_the_result(shown: str) -> str:

@@ -234,3 +234,16 @@ def test_a_call_ends_where_the_model_runs_on_into_another():
     assert [(step.call.arguments, step.ok) for step in turn.steps] == [
         ({"expression": "6 * 7"}, True)
     ]
+
+
+@pytest.mark.parametrize("quote", ['"', '\\"'])
+def test_the_sql_of_a_chart_may_quote_its_columns(tmp_path, quote):
+    (tmp_path / "bikes.csv").write_text("Shop,Bikes sold\nDock,14\nHill,9\nDock,21\n")
+    sql = 'SELECT "Shop", SUM("Bikes sold") FROM bikes GROUP BY "Shop"'
+    call = (
+        f'draw_chart: {{"kind": "bar", "sql": "{sql.replace(chr(34), quote)}", "title": "Bikes"}}'
+    )
+    (step,) = json_agent(call, "answer: Here it is.").ask("Plot it", [tmp_path / "bikes.csv"]).steps
+    assert (
+        step.call.arguments == {"kind": "bar", "sql": sql, "title": "Bikes"} and step.result.chart
+    )

@@ -246,6 +246,7 @@ def test_the_numbers_that_a_model_could_have_made_up_are_listed(select, given):
     ("sql", "expected"),
     [
         ("SELECT Town FROM t WHERE Shop = 'St Mary's'", [["Ashby"]]),
+        ("SELECT SUM('Staff') FROM staff", [[14]]),
         ("SELECT Town FROM t GROUP BY 2 ORDER BY count(*) DESC LIMIT 1", [["Ashby"]]),
         ("SELECT Town, count(*) FROM t GROUP BY 2 ORDER BY 2 LIMIT 1", [["Crewe", 1]]),
         ('SELECT sum(Staff) FROM t JOIN staff ON "Shop" = "Shop" WHERE Town = \'Ashby\'', [[5]]),

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from agent.events import Json
-from agent.protocols.actions.lines import ANSWER, THINK, Action
+from agent.protocols.actions.lines import ANSWER, SQL, THINK, Action
 
 # Lines are bounded because a lost model repeats itself, for minutes on a processor.
 _COMMON = r"""
@@ -14,6 +14,7 @@ unlabelled ::= [^ \n:]{1,80} (" " [^\n]{0,160})?
 clause ::= ([^.\n] | [A-Z0-9] "." [ 0-9A-Z]){1,100}
 lines ::= (" " line | "\n" unlabelled) ("\n" unlabelled){0,15}
 string ::= "\"" ([^"\\\n] | "\\" ["\\/bfnrtu])* "\""
+sql ::= "\"" ([^"\\\n] | [ (.] "\"" [^"\\\n{}]+ "\"")+ "\""
 number ::= "-"? [0-9]+ ("." [0-9]+)? ([eE] [-+]? [0-9]+)?
 integer ::= "-"? [0-9]+
 boolean ::= "true" | "false"
@@ -62,7 +63,7 @@ def _call(action: Action) -> str:
 def _arguments(parameters: Json) -> str:
     """The required ones in order, then any of the others."""
     pairs = {
-        name: f"{_literal(json.dumps(name, ensure_ascii=False) + ': ')} {_value(schema)}"
+        name: f"{_literal(json.dumps(name, ensure_ascii=False) + ': ')} {_value(name, schema)}"
         for name, schema in parameters.get("properties", {}).items()
     }
     required = [pairs.pop(name) for name in parameters.get("required", ()) if name in pairs]
@@ -74,7 +75,9 @@ def _arguments(parameters: Json) -> str:
     return f'"{{" {inside} "}}"'
 
 
-def _value(schema: Json) -> str:
+def _value(name: str, schema: Json) -> str:
+    if name == SQL and schema.get("type") == "string":
+        return "sql"
     if choices := schema.get("enum"):
         return f"({' | '.join(_literal(json.dumps(c, ensure_ascii=False)) for c in choices)})"
     return str(schema["type"]) if schema.get("type") in _TYPES else "value"

@@ -20,6 +20,9 @@ from agent.results import Traits
 
 ANSWER = "answer"
 THINK = "think"
+# A model quotes a column's name without escaping it, which would end a JSON string.
+SQL = "sql"
+_SQL_TEXT = re.compile(rf'(?<="{SQL}": ").*?(?="(?:, "\w+": |\s*\}}\s*\Z))')
 _THOUGHT = re.compile(rf"(?i)\s*{THINK}:(.*)\n")
 
 
@@ -114,7 +117,8 @@ def _before_next_call(text: str, names: list[str]) -> str:
 
 def _call(action: Action, text: str) -> Call:
     text = unfenced(text)
-    if text.startswith("{") and (arguments := json_object(text)) is not None:
+    escaped = _SQL_TEXT.sub(lambda sql: re.sub(r'(?<!\\)"', r'\\"', sql[0]), text)
+    if text.startswith("{") and (arguments := json_object(escaped)) is not None:
         return Call(tool=action.name, arguments=arguments)
     if not action.parameters.get("properties"):
         return Call(tool=action.name, arguments={})

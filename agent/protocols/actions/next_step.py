@@ -41,7 +41,7 @@ def next_step(view: View) -> NextStep:
     if turn.steps and may_answer and len(questions_in(turn.question)) > 1:
         notes.append(wording.ANSWER_EACH)
     if may_answer and any(reply.aside for reply in turn.all(ModelReplied)):
-        notes.append(wording.POINT_BY_POINT)  # of a long document, or it writes one sentence
+        notes.append(wording.point_by_point(turn.question))  # or it sums a book up in one
     if turn.steps and (language := language_of(turn.question)) not in ("", "en"):
         notes.append(wording.answer_in(language))  # the results are in English
     return NextStep("Call tools or answer" if allowed else "Give a last answer", rules, notes)

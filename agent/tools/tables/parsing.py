@@ -10,6 +10,7 @@ from sqlglot.errors import ParseError, SqlglotError
 
 from agent.tools.tables.schema import QueryError, Schema, quoted
 
+_ON_TEXT = r"(?i)\b(sum|avg|min|max|median|year|quarter|month|(?:month|day)name)\('([^']+)'\)"
 _APOSTROPHE = re.compile(r"(?<=[^\W\d])'(?=[^\W\d])")
 _QUOTED = r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|--[^\n]*"""
 
@@ -55,6 +56,10 @@ def _requote(sql: str, schemas: Mapping[str, Schema]) -> str:
     """`Unit Price`, [Unit Price] and a bare Unit Price all become "Unit Price"."""
     sql = re.sub(r"(?i)^\s*```(?:sql)?|```\s*$", "", sql).strip()
     names = {field.name.lower() for schema in schemas.values() for field in schema.fields}
+    # SUM('Price') can only mean the column.
+    sql = re.sub(
+        _ON_TEXT, lambda m: f"{m[1]}({quoted(m[2])})" if m[2].lower() in names else m[0], sql
+    )
     # Where Price and Cost are columns too, Price-Cost may be a subtraction.
     bare = [
         name
