@@ -32,10 +32,8 @@ def same(one: Decimal | str | None, other: Decimal | str | None) -> bool:
 
 def worksheet_of(working: str) -> str:
     """Empty if no sum gives its result. A slip in one sum is not carried into the next."""
-    result, sums = (
-        result_of(working),
-        _sums(_EQUALITY.sub(lambda m: "" if _is_algebra(m[0]) else m[0], working)),
-    )
+    result = result_of(working)
+    sums = _sums(_EQUALITY.sub(lambda found: "" if _is_algebra(found[0]) else found[0], working))
     ends = [index for index, each in enumerate(sums) if same(each.stated[0].value, result)]
     if ends:
         sums = sums[: ends[-1] + 1]
@@ -51,10 +49,9 @@ def worksheet_of(working: str) -> str:
     for each in sums[-MAX_SUMS:]:
         mended = _NUMBER.sub(lambda n: f"{slips.get(Decimal(n[0]), n[0])}", each.expression)
         lines = [*(line for line in lines if line != mended), mended]
-        if len(each.stated) == 1 and not math.isclose(
-            each.stated[0].value, each.value, rel_tol=0.01
-        ):
-            slips[each.stated[0].value] = each.value
+        stated = each.stated[0].value
+        if len(each.stated) == 1 and not math.isclose(stated, each.value, rel_tol=0.01):
+            slips[stated] = each.value
     return "\n".join(re.sub(r"(?<=[\d)%])([-+*/])", r" \1 ", line) for line in lines)
 
 
@@ -63,19 +60,17 @@ def _equation_for(working: str, result: Decimal | None) -> str:
     for equation in filter(_is_algebra, _EQUALITY.findall(working.replace("$", ""))):
         filled = re.sub(r"(?<=\d)(?=[A-Za-z])", "*", equation)
         left, right = re.sub(r"[A-Za-z]", f"({result})", filled).split("=")
+        unknowns = set(re.findall("[A-Za-z]", equation))
         with suppress(ToolError):
-            if len(set(re.findall("[A-Za-z]", equation))) == 1 and same(
-                evaluate(left), evaluate(right)
-            ):
+            if len(unknowns) == 1 and same(evaluate(left), evaluate(right)):
                 return f"solve({filled})"
     return ""
 
 
 def _is_algebra(equality: str) -> bool:
     """Not "x = 4", which only gives a result."""
-    return bool(re.search("[A-Za-z]", equality)) and not re.search(
-        r"^\w = [^A-Za-z]*$|^[^A-Za-z]*= [A-Za-z]$", equality
-    )
+    gives_result = re.search(r"^\w = [^A-Za-z]*$|^[^A-Za-z]*= [A-Za-z]$", equality)
+    return bool(re.search("[A-Za-z]", equality)) and not gives_result
 
 
 def _sums(text: str) -> list[Sum]:
