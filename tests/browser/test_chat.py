@@ -149,6 +149,7 @@ def test_after_a_crash_finished_turns_are_intact_and_the_other_can_be_retried(pa
     expect(button(page, "One")).to_be_visible()
     page.goto(address)
     expect(page.get_by_text("This answer was interrupted")).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     button(page, "Retry").click()
     expect(page.locator(".answer")).to_have_text(["First answer.", "Second answer."])
 
