@@ -123,6 +123,7 @@ def test_llama_cpp_takes_the_grammars_of_the_built_in_tools(model):
     for rules, start in [
         (grammar(actions, may_answer=False), labels),
         (grammar(actions, may_answer=True, think=True), "think: I need "),
+        (grammar([], may_answer=True, points=True), "answer:\n- "),
         (search_for_one_of(actions[0], ['Zoë "Z" Ash']), f'{labels[0]} Zoë "Z"'),
         (starting_with(actions[0], "SELECT SUM("), f"{labels[0]} SELECT SUM("),
         (sifting.grammar(['He said "no" \\ 3½.'], most=2), ('He said "no" \\ 3½.', "None")),

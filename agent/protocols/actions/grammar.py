@@ -25,7 +25,9 @@ value ::= string | number | boolean | array | object | "null"
 _TYPES = ("string", "number", "integer", "boolean", "array", "object")
 
 
-def grammar(actions: Sequence[Action], may_answer: bool, think: bool = False) -> str:
+def grammar(
+    actions: Sequence[Action], may_answer: bool, think: bool = False, points: bool = False
+) -> str:
     rules = {f"call{index}": _call(action) for index, action in enumerate(actions)}
     replies = list(rules)
     look_ups = [n for n, a in zip(rules, actions, strict=True) if a.traits.kind == "retrieves"]
@@ -33,7 +35,9 @@ def grammar(actions: Sequence[Action], may_answer: bool, think: bool = False) ->
         rules["look-up"] = " | ".join(look_ups)
         replies = [name for name in replies if name not in look_ups]
         replies.append(r'look-up ("\n" look-up)?')
-    if may_answer:
+    if may_answer and points:
+        replies.append(rf'"{ANSWER}:" ("\n- " [^\n]+)+')
+    elif may_answer:
         replies.append(rf'"{ANSWER}:" [ \n] [^\x00]+')
     thought = rf'"{THINK}: I need " clause ". " clause ".\n"' if think else ""
     rules = {"root": f"reasoning? {thought} ({' | '.join(replies)})", **rules}
