@@ -122,6 +122,11 @@ class Turn:
         return any(step.edited for step in self.steps)
 
     @property
+    def was_sifted(self) -> bool:
+        """Whether a result was so long that the model read it in parts."""
+        return any(reply.aside for reply in self.all(ModelReplied))
+
+    @property
     def open_calls(self) -> list[Call]:
         """Calls that have no result yet, with the arguments they were started with, if so."""
         calls = {call.id: call for reply in self.all(ModelReplied) for call in reply.calls}

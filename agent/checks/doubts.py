@@ -46,8 +46,7 @@ def _about_the_evidence(review: Review) -> Iterator[str]:
         yield "The answer matches its evidence, but that evidence was changed on purpose."
     if any(quote.source.ocr for quote in quotes):
         yield "It rests on text that was read from a picture, where a character may be misread."
-    was_sifted = any(reply.aside for reply in review.turn.all(ModelReplied))
-    if was_sifted and _WANTS_ALL.search(review.turn.question):
+    if review.turn.was_sifted and _WANTS_ALL.search(review.turn.question):
         yield "The model picked its lines from a long document, so the list may not be complete."
     if review.turn.status == "step_limit":
         yield "The model ran out of steps, and answered with what it had."

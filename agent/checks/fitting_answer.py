@@ -37,20 +37,20 @@ def misfit(review: Review) -> str:
     quotes = [quote for claim in review.claims for quote in claim.quotes]
     worked_out = review.computed or any(n.is_result or n.restates for n in review.numbers)
     is_data = any(quote.source.kind == "tool" or "|" in quote.text for quote in quotes)
-    if worked_out or is_data or language_of(_passage(quotes)) != "en":
+    if worked_out or is_data or language_of(as_passage(quotes)) != "en":
         return ""
     added = [_added(claim.statement.text, question) for claim in review.claims]
     for claim, words in zip(review.claims, added, strict=True):
         # Who did not play a part is no answer to who did.
         evades = _DENIAL.search(words) and _NAMES_SOMETHING.match(question)
         if words and not (evades and not _DENIAL.search(question)):
-            passage = _passage(claim.quotes[:MAX_QUOTES])
+            passage = as_passage(claim.quotes[:MAX_QUOTES])
             if reader.compare(passage, f"{question}? {words}.").follows >= FITS:
                 return ""
     return added[0]
 
 
-def _passage(quotes: Sequence[Quote]) -> str:
+def as_passage(quotes: Sequence[Quote]) -> str:
     return " ".join(f"{quote.source.title}: {quote.text}" for quote in quotes)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agent.checks.fitting_answer import misfit
+from agent.checks.fitting_answer import as_passage, misfit
 from agent.checks.passage import read_line
 from agent.checks.remarks import found_nothing
 from agent.checks.review import Review
@@ -179,8 +179,7 @@ def _yes_or_no(review: Review, asked: str) -> Iterator[str]:
     quotes = list(dict.fromkeys(q for claim in review.claims for q in claim.quotes[:2]))[:3]
     if not (opening and question and quotes and review.reader) or review.stated:
         return
-    passage = " ".join(f"{quote.source.title}: {quote.text}" for quote in quotes)
-    odds = review.reader.compare(passage, f"{question['rest']}.")
+    odds = review.reader.compare(as_passage(quotes), f"{question['rest']}.")
     hedged = re.search(r"(?i)\b(?:but|if|unless|provided)\b", sentences(review.text)[0])
     if opening["yes"] and odds.follows < NOT_FOUND and not hedged:
         yield "The answer says yes, and its evidence does not."

@@ -30,8 +30,7 @@ def next_step(view: View) -> NextStep:
         return NextStep(SECOND_QUERY, rules, [wording.query_again(faulty.fault.why)])
 
     allowed, may_answer = next_actions(view)
-    was_sifted = any(reply.aside for reply in turn.all(ModelReplied))
-    rules, notes = grammar(allowed, may_answer, thinks_first(turn), points=was_sifted), []
+    rules, notes = grammar(allowed, may_answer, thinks_first(turn), points=turn.was_sifted), []
     if remedy := _remedy_in_hand(view):
         rules = remedy.grammar
         notes.append(remedy.note)
@@ -41,7 +40,7 @@ def next_step(view: View) -> NextStep:
         notes.append(wording.NO_EXCUSES)  # or it defends its draft, with more numbers from nowhere
     if turn.steps and may_answer and len(questions_in(turn.question)) > 1:
         notes.append(wording.ANSWER_EACH)
-    if may_answer and was_sifted:
+    if may_answer and turn.was_sifted:
         notes.append(wording.point_by_point(turn.question))  # or it sums a book up in one
     if turn.steps and (language := language_of(turn.question)) not in ("", "en"):
         notes.append(wording.answer_in(language))  # the results are in English

@@ -11,6 +11,7 @@ from agent.checks import shortfalls
 from agent.events import ModelReplied, ReplyRejected
 from agent.prompts import actions as wording
 from agent.protocols.actions.choices import next_actions, usable
+from agent.protocols.actions.doubts import SHORT_ANSWER
 from agent.protocols.actions.grammar import grammar, search_for_one_of
 from agent.protocols.actions.hesitations import chance_of_label
 from agent.protocols.base import Decision, View
@@ -23,7 +24,6 @@ from agent.tools.catalog import traits_of
 from agent.turn import Turn
 
 MAX_SENT_BACK = 2
-SHORT_ANSWER = 2  # sentences; a longer one is an essay or a poem, and is left to the checks
 SURE_TO_ANSWER = 0.75  # the chance that it gave to answering with no tool
 MAX_LEADS = 12
 
