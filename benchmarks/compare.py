@@ -57,17 +57,18 @@ def workings(agent: Agent) -> Callable[[str], str]:
 def main(
     data: Path,
     limit: int = 8,
+    skip: int = 0,
     out: Path = Path("comparison.jsonl"),
     against: list[str] | None = None,
 ) -> None:
-    """Ask LIMIT questions of each set. Run it again to carry on, or with more."""
+    """Ask LIMIT questions of each set, after the first SKIP. Run it again to carry on."""
     os.environ.update(
         WORKINGS_PROVIDER="builtin",
         WORKINGS_MODEL=MODEL,
         WORKINGS_OFFLINE="1",
         WORKINGS_LIBRARY=str(data / "corpus.jsonl"),
     )
-    questions = [question for _, question in held_out(data, SETS, limit)]
+    questions = [question for _, question in held_out(data, SETS, limit, skip)]
     rows = [json.loads(line) for line in out.read_text().splitlines()] if out.exists() else []
     with running_server() as endpoint:
         systems: dict[str, Callable[[], Callable[[str], str]]] = {

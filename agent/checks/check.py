@@ -17,6 +17,7 @@ from agent.checks.computed_claims import computed_claim
 from agent.checks.doubts import doubts
 from agent.checks.entailment import Reader, fetch_reader, load_reader
 from agent.checks.premises import premises
+from agent.checks.remarks import found_nothing, is_remark
 from agent.checks.review import Review
 from agent.checks.statements import Statement, clauses
 from agent.checks.traced import Traced
@@ -117,6 +118,8 @@ def claims_in(traced: Trace, reader: Reader) -> Iterator[Judged]:
 def _judged(judge: Judge, statement: Statement, numbers: Sequence[Traced]) -> Judged | None:
     sentence, text = statement.sentence, statement.text
     if text.endswith(("?", "？")) or not text:
+        return None
+    if found_nothing(text) and is_remark(text):  # it may name what was asked, and claim nothing
         return None
     if sentence.is_heading:  # a title claims nothing, but a headline does
         return judge.denial(statement) if len(text.split()) > 3 else None

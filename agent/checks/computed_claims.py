@@ -17,7 +17,7 @@ from agent.checks.support import SUPPORTED
 from agent.checks.traced import Traced
 from agent.report import Finding, Origin, Quote
 from agent.text.dates import WEEKDAYS
-from agent.text.languages import language_of
+from agent.text.languages import may_be_english
 from agent.text.names import read_names
 from agent.text.numbers import read_figures
 
@@ -121,7 +121,7 @@ def _wording(judge: Judge, clause: str, known: str, new_words: int) -> Finding:
     days = {day for day in WEEKDAYS if day in known}
     if days and any(day in clause and day not in days for day in WEEKDAYS):
         return "contradicted"
-    if language_of(f"{judge.question} {clause}") not in ("en", ""):
+    if not may_be_english(f"{judge.question} {clause}"):
         return "supported"  # capitals and shared words say little across languages
     roots = read_line(known).roots
     names = (read_line(name.text).roots for name in read_names(clause, judge.known))

@@ -12,7 +12,7 @@ from agent.checks.remarks import found_nothing
 from agent.checks.review import Review
 from agent.checks.tracing import trace
 from agent.settings import Settings
-from agent.text.languages import language_of
+from agent.text.languages import may_be_english
 from agent.text.names import read_names
 from agent.turn import Turn
 
@@ -21,6 +21,7 @@ from agent.turn import Turn
 class Shortfalls:
     working: bool  # the question asks for a sum or a conversion, and it only quotes figures
     source: bool  # it has a name or a number that no result has
+    support: bool  # the checks' model finds a sentence of it in no result
     amount: bool  # that is an amount, so it may have been worked out in the head
     result: bool  # it has a number from nowhere, and not the one that was calculated
     answer: bool  # it answers only a part of the question, or none
@@ -40,6 +41,7 @@ def shortfalls(
     return Shortfalls(
         working=not gave_up and needs_working(review),
         source=bool(untraced) or _has_unknown_name(review, history),
+        support=any(claim.finding in ("contradicted", "not found") for claim in claims),
         amount=any(not figure.is_year for figure in untraced),
         result=any(not each.origin for each in traced.numbers) and not review.stated,
         answer=gave_up or gives_no_number(review) or bool(passed_over(review)),
@@ -49,7 +51,7 @@ def shortfalls(
 
 def _has_unknown_name(review: Review, history: Sequence[Turn]) -> bool:
     """Only in English: a translated name is spelt anew, and German gives nouns capitals."""
-    if language_of(review.text) not in ("en", ""):
+    if not may_be_english(review.text):
         return False
     said = [text for each in history for text in (each.question, each.answer)]
     passages = [f"{source.title}. {source.passage}" for source in review.evidence.steps]

@@ -16,6 +16,7 @@ from agent.events import Progress
 from agent.models.base import ModelError
 from agent.models.builtin.catalog import CHECKER, helper
 from agent.models.builtin.install import install
+from agent.models.finder import Finder, load_finder
 from agent.settings import Settings
 
 if TYPE_CHECKING:
@@ -38,10 +39,11 @@ class Odds:
 
 
 class Reader:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, finder: Finder | None) -> None:
         from agent.models.encoders.encoder import load
 
         self._encoder = load(folder.resolve())
+        self.finder = finder
 
     def compare(self, passage: str, claim: str) -> Odds:
         return _compare(self._encoder, passage, claim)
@@ -77,7 +79,7 @@ def load_reader(settings: Settings) -> Reader | None:
     if not (settings.checker and folder.exists()):
         return None
     try:
-        return Reader(folder)
+        return Reader(folder, load_finder(settings))
     except Exception:  # each library has errors of its own for a damaged file
         logging.exception("The checks' model did not load. Delete %s to fetch it again.", folder)
         return None

@@ -1,38 +1,39 @@
 """Does the evidence give this as the answer to the question?
 
 A sentence can be true and still not answer: asked when a team first won, a model says when it first
-played. So the checks' model reads the question itself, followed by the answer's own words.
+played. So the checks' model reads the question itself, followed by the answer's own words, and the
+finder answers the question from the same passages without seeing the answer.
 """
 
+import math
 import re
 from collections.abc import Sequence
 
+from agent.checks.entailment import Reader
 from agent.checks.review import Review
+from agent.models.finder import Find
 from agent.report import Quote
+from agent.results import Source
 from agent.text.languages import language_of
-from agent.text.sentences import sentences
+from agent.text.numbers import read_figures
+from agent.text.questions import asks_for_one_fact
 from agent.text.words import terms
 
-FITS = 0.5  # log-odds
+# The checks' model's log-odds, and the finder's.
+FITS, FITS_WELL = 0.5, 3
+FOUND, FOUND_PLAINLY = 0, 8
 MAX_CLAIMS = 2
 MAX_QUOTES = 3
 
-_DENIAL = re.compile(r"(?i)\bnot\b|n't\b")
+_DENIAL = re.compile(r"(?i)\b(?:not|no(?= [a-z]))\b|n't\b")
 _NAMES_SOMETHING = re.compile(r"(?i)who|which|what (?!is|are|was|were|do|did|happen)")
 _WHEN = re.compile(r"(?i)when|(?:in )?(?:what|which) year")
-_OPEN = re.compile(r"(?i)\b(?:who|what|which|where|when|how (?:many|much))\b")
-# A choice is worked out from two facts, and advice is more than a fact.
-_NOT_PLAIN = re.compile(r"(?i)\b(?:or|I|my|you)\b")
-# It means nothing without the turn before.
-_FOLLOW_UP = re.compile(
-    r"(?i)\A(?:and|what about|(?:\S+ ){0,3}(?:it|its|he|his|she|her|they|their|that|this))\b"
-)
 
 
 def misfit(review: Review) -> str:
     """The words that a short answer adds to the question, if they do not seem to answer it."""
     question, reader = review.turn.question.strip().rstrip("?"), review.reader
-    if not (reader and 0 < len(review.claims) <= MAX_CLAIMS and _is_plain(question)):
+    if not (reader and 0 < len(review.claims) <= MAX_CLAIMS and asks_for_one_fact(question)):
         return ""
     quotes = [quote for claim in review.claims for quote in claim.quotes]
     worked_out = review.computed or any(n.is_result or n.restates for n in review.numbers)
@@ -42,16 +43,44 @@ def misfit(review: Review) -> str:
     added = [_added(claim.statement.text, question) for claim in review.claims]
     for claim, words in zip(review.claims, added, strict=True):
         # Who did not play a part is no answer to who did.
-        evades = _DENIAL.search(words) and _NAMES_SOMETHING.match(question)
-        if words and not (evades and not _DENIAL.search(question)):
-            passage = as_passage(claim.quotes[:MAX_QUOTES])
-            if reader.compare(passage, f"{question}? {words}.").follows >= FITS:
-                return ""
+        evades = _NAMES_SOMETHING.match(question) and _DENIAL.search(words)
+        may_fit = words and claim.quotes and (not evades or _DENIAL.search(question))
+        if may_fit and _fits(question, words, claim.quotes[:MAX_QUOTES], reader):
+            return ""
     return added[0]
 
 
 def as_passage(quotes: Sequence[Quote]) -> str:
     return " ".join(f"{quote.source.title}: {quote.text}" for quote in quotes)
+
+
+def _fits(question: str, words: str, quotes: Sequence[Quote], reader: Reader) -> bool:
+    """Each model is taken in by near misses of its own, so one must be sure or both agree."""
+
+    def follows() -> float:
+        return reader.compare(as_passage(quotes), f"{question}? {words}.").follows
+
+    def agrees(find: Find) -> bool:
+        found = _content(find.words) - _content(question)
+        return 0 < len(found) <= 2 * len(found & _content(words))
+
+    if not (finder := reader.finder):
+        return follows() >= FITS
+    sources = dict.fromkeys(quote.source for quote in quotes)
+    finds = [find for source in sources for find in finder.find(question, source)]
+    odds = max((find.odds for find in finds if agrees(find)), default=-math.inf)
+    if odds >= FOUND:
+        return odds >= FOUND_PLAINLY or follows() >= FITS
+    # It seldom believes in an answer that takes two sentences, but it still points to it.
+    joined = Source(kind="note", title="Results", passage=as_passage(quotes))
+    return any(map(agrees, finder.find(question, joined)[:1])) and follows() >= FITS_WELL
+
+
+def _content(text: str) -> set[str]:
+    """With "four" and "4" as one thing."""
+    figures = read_figures(text)
+    spelt = {term for figure in figures for term in terms(figure.text)}
+    return (set(terms(text)) - spelt) | {str(figure.value.normalize()) for figure in figures}
 
 
 def _added(sentence: str, question: str) -> str:
@@ -60,9 +89,3 @@ def _added(sentence: str, question: str) -> str:
     if _WHEN.match(question):  # the date alone, or the true words around it would carry it
         new = [index for index in new if re.search(r"\d", words[index])] or new
     return " ".join(words[new[0] : new[-1] + 1]) if new else ""
-
-
-def _is_plain(question: str) -> bool:
-    is_one = len(sentences(question)) == 1 and language_of(question) in ("en", "")
-    stands_alone = not (_NOT_PLAIN.search(question) or _FOLLOW_UP.match(question))
-    return is_one and stands_alone and bool(_OPEN.search(question))

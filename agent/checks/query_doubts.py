@@ -9,7 +9,7 @@ from agent.checks.passage import ROOT_LETTERS, read_line
 from agent.checks.results import Computed
 from agent.checks.wording import listed, quoted
 from agent.results import Rows
-from agent.text.languages import language_of
+from agent.text.languages import may_be_english
 from agent.text.names import read_names
 from agent.text.numbers import read_figures
 from agent.text.words import terms, words
@@ -39,7 +39,7 @@ def query_doubts(
             is_a_column = f'"{name.lower()}" number' in described.lower()
             if is_a_column and sql.lower().count(name.lower()) == 1:
                 yield f"The query counts rows, and does not use the amounts in the column {name}."
-    if not queries or language_of(question) not in ("en", ""):
+    if not queries or not may_be_english(question):
         return
     tables = [result.table for result in results if result.table]
     yield from (step.why for rows in tables for step in wrong_steps(question, rows))

@@ -1,7 +1,7 @@
 """Signs that an answer, true as it may be, is not an answer to what was asked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from agent.checks.fitting_answer import as_passage, misfit
 from agent.checks.passage import read_line
@@ -10,36 +10,32 @@ from agent.checks.review import Review
 from agent.checks.support import NOT_FOUND, SUPPORTED, support
 from agent.checks.wording import listed
 from agent.checks.working_doubts import quantities
-from agent.text.languages import language_of
+from agent.text.languages import language_of, may_be_english
 from agent.text.names import read_names
 from agent.text.numbers import read_figures
+from agent.text.questions import (
+    LONG_QUESTION,
+    WANTS_A_NUMBER,
+    WANTS_A_SHARE,
+    WANTS_A_SUM,
+    YES_OR_NO,
+    last_question,
+    units_asked_for,
+)
 from agent.text.sentences import questions_in, sentences
-from agent.text.units import PERCENT, SHARE, Unit, unit_at
+from agent.text.units import PERCENT, SHARE
 from agent.text.words import terms, words
 
-LONG_QUESTION = 7  # words that carry meaning. A shorter one seldom asks for two facts in a row
 SHORT_ANSWER = 2  # claims. A longer answer may fairly leave parts of the question aside
 
-_WANTS_A_NUMBER = re.compile(
-    r"(?i)\b(?:how (?:many|much|far|old|tall|high|heavy|deep|wide)|(?:what|which) (?:year|date|age"
-    r"|percent\w*|number)|wie ?viel\w*|cuánt[oa]s?|combien|quant[oiae]s?)\b|^when (?:was|did)|多少"
-)
-_WANTS_A_SUM = re.compile(
-    r"(?i)\b(?:how many times (?:its|the|as|more|\w+er)|by how (?:many|much)|what (?:fraction|share"
-    r"|proportion|percentage)|how (?:many|much) (?:\w+ ){0,2}(?:more|less|fewer|\w{3,}er than|apart"
-    r"|between|before|after)|how much \w{3,}er|(?:difference|ratio) (?:in|of) .* between|combined"
-    r"|altogether)\b"
-)
-_WANTS_A_SHARE = re.compile(r"(?i)\bwhat (?:fraction|share|proportion|percent(?:age)?)\b")
-_WANTS_A_UNIT = re.compile(
-    r"(?i)\b(?:in|into|to|how many|en|em|cuánt[oa]s|combien de|wie viele)(?= )"
-)
 _BOTH = re.compile(
-    r"(?P<one>[A-Z][^,]*?) and (?P<other>[A-Z][^,]*?) (?:are|were) both (?P<what>[^,.]+)"
+    r"(?:[Bb]oth (?P<one>[A-Z][^,]*?) and (?P<other>[A-Z][^,]*?) (?P<verb>[a-z]+)"
+    r"|(?P<first>[A-Z][^,]*?) and (?P<second>[A-Z][^,]*?) (?:(?P<be>are|were) )?both)"
+    r" (?P<what>[^,.]+)"
 )
+_SINGULAR = {"are": "is", "were": "was"}
 _OPEN = re.compile(r"(?i)\b(?:who|what|which|where|when)\b")
-_YES_OR_NO = re.compile(r"(?i)\W*(?:(?P<yes>yes)|no)\b\W*?[,.!]")
-_INVERTED = re.compile(r"(?i)(?:is|are|was|were|does|do|did|has|have) (?!I\b)(?P<rest>.+?)\?*")
+_OPENING = re.compile(r"(?i)\W*(?:(?P<yes>yes)|no)\b\W*?[,.!]")
 
 
 def question_doubts(review: Review) -> Iterator[str]:
@@ -58,41 +54,43 @@ def question_doubts(review: Review) -> Iterator[str]:
         yield "There are several questions, and the answer does not give a number for each."
     yield from _other_units(review)
     yield from _from_a_rival_sentence(review)
-    yield from _yes_or_no(review, _asked(review))
+    yield from _yes_or_no(review, last_question(review.turn.question))
     if len(review.claims) <= SHORT_ANSWER:
         yield from _left_aside(review)
         if lost := passed_over(review):
             yield f"The answer may be to only a part of the question: it leaves out {listed(lost)}."
 
 
-def _asked(review: Review) -> str:
-    question = review.turn.question  # "Give a decimal." may follow what is asked
-    return (questions_in(question) or sentences(question))[-1]
-
-
 def _true_of_only_one(review: Review) -> Iterator[str]:
     """The checks' model passes "both" when it has read that of one of the two."""
-    sources = list(review.evidence.steps)
     for claim in review.claims:
         both = _BOTH.search(claim.statement.text)
-        if both and review.reader and claim.finding == "supported" and not review.stated:
-            for subject in (both["one"], both["other"]):
-                alone = f"{subject} is one of the {both['what']}."
-                if not support(review.reader, alone, sources).holds:
-                    yield f"The evidence does not clearly say this of {subject}."
+        if not (both and review.reader and claim.finding == "supported") or review.stated:
+            continue
+        verb = both["verb"] or both["be"] or ""
+        said = f"{_SINGULAR.get(verb, verb)} {both['what']}.".strip()
+        for subject in (both["one"] or both["first"], both["other"] or both["second"]):
+            roots = read_line(subject).roots
+            own = [s for s in review.evidence.steps if roots <= read_line(s.title).roots]
+            if not support(
+                review.reader, f"{subject} {said}", own or [*review.evidence.steps]
+            ).holds:
+                yield f"The evidence does not clearly say this of {subject}."
 
 
 def _says_nothing_new(review: Review) -> bool:
     """A choice, or a yes, needs no new word."""
     question = review.turn.question
-    is_open = _OPEN.search(_asked(review)) and not re.search(r"\bor\b", question)
+    is_open = _OPEN.search(last_question(review.turn.question)) and not re.search(
+        r"\bor\b", question
+    )
     new = set(terms(review.text)) - set(terms(question))
     return bool(is_open) and not new and not review.computed
 
 
 def _answers_too_few(review: Review) -> bool:
     """Each question that asks for a number needs one of its own."""
-    wanted = [each for each in questions_in(review.turn.question) if _WANTS_A_NUMBER.search(each)]
+    wanted = [each for each in questions_in(review.turn.question) if WANTS_A_NUMBER.search(each)]
     new = [each for each in review.numbers if not each.is_given]
     return 0 < len(new) < len(wanted)
 
@@ -116,7 +114,11 @@ def gives_no_number(review: Review) -> bool:
     origins = (each.origin for each in review.numbers if each.origin)
     is_new = any(origin.kind not in ("question", "constant") for origin in origins)
     spelled = any(figure.spelled for figure in read_figures(review.text))
-    return bool(_WANTS_A_NUMBER.search(_asked(review))) and not is_new and not spelled
+    return (
+        bool(WANTS_A_NUMBER.search(last_question(review.turn.question)))
+        and not is_new
+        and not spelled
+    )
 
 
 def needs_working(review: Review) -> bool:
@@ -127,25 +129,29 @@ def needs_working(review: Review) -> bool:
         return True
     in_the_head = any(each.doubtful and not each.figure.is_year for each in review.numbers)
     own = [figure for figure in quantities(review) if not figure.is_year]
-    asked = _asked(review)
+    asked = last_question(review.turn.question)
     if in_the_head:
-        return bool(own or _WANTS_A_SUM.search(asked) or any(_units_asked_for(asked)))
-    return bool(own and _WANTS_A_NUMBER.search(asked))
+        return bool(own or WANTS_A_SUM.search(asked) or any(units_asked_for(asked)))
+    return bool(own and WANTS_A_NUMBER.search(asked))
 
 
 def _only_quotes(review: Review) -> bool:
     looked_up = [each for each in review.numbers if each.is_sourced]
     worked_out = any(each.is_result for each in review.numbers)
-    if _WANTS_A_SHARE.search(_asked(review)):
+    if WANTS_A_SHARE.search(last_question(review.turn.question)):
         has_share = any(figure.unit in (PERCENT, SHARE) for figure in read_figures(review.text))
         return bool(looked_up) and not (worked_out or has_share)
-    return bool(_WANTS_A_SUM.search(_asked(review))) and len(looked_up) > 1 and not worked_out
+    return (
+        bool(WANTS_A_SUM.search(last_question(review.turn.question)))
+        and len(looked_up) > 1
+        and not worked_out
+    )
 
 
 def _other_units(review: Review) -> Iterator[str]:
     units = {figure.unit for figure in read_figures(review.text) if figure.unit}
-    for wanted in _units_asked_for(_asked(review)):
-        given = [unit.name for unit in units if unit.kind == wanted.kind]
+    for wanted in units_asked_for(last_question(review.turn.question)):
+        given = [unit.name for unit in units if unit.kind and unit.kind == wanted.kind]
         if given and wanted not in units:
             yield f"The question asks for {wanted.name}, and the answer is in {listed(given)}."
 
@@ -156,26 +162,23 @@ def passed_over(review: Review) -> list[str]:
     A model that has found the first of two facts may stop there, with a true sentence.
     """
     question, sources = review.turn.question, review.turn.sources
-    if len(review.turn.steps) != 1 or review.computed or language_of(question) not in ("en", ""):
+    if len(review.turn.steps) != 1 or review.computed or not may_be_english(question):
         return []
     said = read_line(review.text).roots
     passages = [read_line(f"{source.title}. {source.passage}").roots for source in sources]
     have = said | max(passages, key=lambda roots: len(roots & said), default=said)
-    asked = {word: roots for word in words(_asked(review)) if (roots := read_line(word).roots)}
+    asked = {
+        word: roots
+        for word in words(last_question(review.turn.question))
+        if (roots := read_line(word).roots)
+    }
     lost = [word for word, roots in asked.items() if not roots & have]
     return lost if len(asked) >= LONG_QUESTION and len(lost) >= len(asked) / 3 else []
 
 
-def _units_asked_for(question: str) -> Iterator[Unit]:
-    for match in _WANTS_A_UNIT.finditer(question):
-        unit, _ = unit_at(question, match.end())
-        if unit and unit.kind not in ("", "date"):
-            yield unit
-
-
 def _yes_or_no(review: Review, asked: str) -> Iterator[str]:
     """A "yes" to "Is it safe?" claims "it safe", which the model reads as it would a headline."""
-    opening, question = _YES_OR_NO.match(review.text), _INVERTED.fullmatch(asked)
+    opening, question = _OPENING.match(review.text), YES_OR_NO.fullmatch(asked)
     quotes = list(dict.fromkeys(q for claim in review.claims for q in claim.quotes[:2]))[:3]
     if not (opening and question and quotes and review.reader) or review.stated:
         return
@@ -204,5 +207,16 @@ def _left_aside(review: Review) -> Iterator[str]:
         lost += [
             name for name in names if have.roots.isdisjoint(read_line(name).roots or have.roots)
         ]
+        lost += _mistaken_for_shorter(names, passages)
     if lost:
         yield f"The question gives {listed(lost)}, which the answer's evidence does not mention."
+
+
+def _mistaken_for_shorter(names: Sequence[str], passages: str) -> Iterator[str]:
+    """The Warsaw Ghetto Uprising is not the Warsaw Uprising."""
+    have = read_line(passages).roots
+    others = [read_line(name.text).roots for name in read_names(passages, passages)]
+    for name in names:
+        roots = {root for root in read_line(name).roots if len(root) > 1}
+        if roots - have and any(len(other) > 1 and other < roots for other in others):
+            yield name

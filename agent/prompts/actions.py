@@ -29,8 +29,12 @@ _IN_WORDS = (
     "Solve this in English, step by step, in short plain sentences with no headings. "
     'End with "Result:" and the number.'
 )
+NOT_FOUND = "Not found."
+NO_ANSWER_FOUND = "I could not find the answer in the search results."
+READ_AGAIN = "That does not seem to be the answer, so the results are read again."
+SEARCHING_ON = "(That does not settle it, so Workings searches on from what was found.)"
+NOT_CONVERTED = "It did not convert to the unit that was asked for."
 WORK_IT_OUT = "(Calculate what was asked from these figures.)"
-SEARCH_ON = "(The answer is not here yet. Search for the name that leads to it.)"
 ANSWER_EACH = "(When you answer, answer each of the questions.)"
 NO_OWN_NUMBERS = "(Look up or calculate any number that the results lack.)"
 DO_NOT_GUESS = "(Give no name or number that the results lack. Say what you could not find.)"
@@ -114,6 +118,27 @@ def second_attempt(earlier: Sequence[tuple[str, str]], question: str) -> tuple[J
     for asked, answered in earlier:
         messages += [prompts.user(asked), prompts.assistant(answered)]
     return (*messages, prompts.user(f"{question}\n\n{_IN_WORDS}"))
+
+
+def close_reading(
+    system_prompt: str,
+    earlier: Sequence[tuple[str, str]],
+    found: str,
+    question: str,
+    hint: str | None,
+) -> tuple[Json, ...]:
+    """With a hint, even an empty one, it is not offered the way out."""
+    is_usual = system_prompt.rpartition("\n")[0] == prompts.SYSTEM
+    messages = [] if is_usual else [prompts.system(system_prompt.removeprefix(prompts.SYSTEM))]
+    for asked, answered in earlier:
+        messages.append(prompts.user(prompts.start_of(asked, 200)))
+        messages.append(prompts.assistant(prompts.start_of(answered, 200)))
+    length = " in one short sentence" if is_usual else ""
+    task = f"Using only the text above, answer{length}: {question}"
+    otherwise = f'\nIf the text does not say, reply "{NOT_FOUND}"'
+    if hint is not None:
+        otherwise = f"\nThe answer may be {hint}." if hint else ""
+    return (*messages, prompts.user(f"{found or NOTHING_FOUND}\n\n{task}{otherwise}"))
 
 
 def results(texts: Sequence[str]) -> str:

@@ -48,6 +48,10 @@ def language_of(text: str) -> str:
     return _most_likely(_ASIDE.sub(" ", sample)) or _most_likely(sample)
 
 
+def may_be_english(text: str) -> bool:
+    return language_of(text) in ("en", "")
+
+
 def _most_likely(sample: str) -> str:
     words = [word.lower() for word in _WORD.findall(sample)]
     votes = Counter({code: sum(word in known for word in words) for code, known in _WORDS.items()})

@@ -132,21 +132,21 @@ def test_a_hesitant_answer_from_memory_must_be_looked_up_but_a_greeting_need_not
 
 def test_a_figure_in_the_wrong_unit_must_be_converted():
     script = "search_web: Moon distance", "answer: The Moon is 384,400 km away."
-    agent = json_agent(*script, "calculate: 384400 km to miles", "answer: It is 238,855 miles.")
+    agent = json_agent(
+        *script, hesitant("calculate: 384400 km to miles", "km"), "answer: It is 238,855 miles."
+    )
     turn = agent.ask("How far is the Moon in miles?")
     rules = requests(agent)[2].grammar
-    assert "calculate" in rules and "search_web" not in rules and "answer:" not in rules
-    assert turn.answer.startswith("It is 238,855") and not turn.report.flags
+    assert '"calculate: 384,400 km to mile"' in rules and "answer:" not in rules
+    assert turn.answer.startswith("It is 238,855") and not turn.report.flags and not doubts(turn)
 
 
-def test_a_name_from_nowhere_leads_to_another_search_and_then_to_an_admission():
+def test_a_name_from_nowhere_leads_to_an_admission():
     guess = "answer: Marie Curie was taught by Ivo Brandt."
-    admission = "answer: I could not find who taught her."
-    agent = json_agent("search_web: Marie Curie", guess, "search_web: Warsaw", guess, admission)
+    agent = json_agent("search_web: Marie Curie", guess, "answer: I could not find who taught her.")
     turn = agent.ask("Who taught Marie Curie?")
-    hop, last = requests(agent)[2].grammar, requests(agent)[4].grammar
-    assert '" Warsaw"' in hop and "Brandt" not in hop and "answer:" not in hop
-    assert "search_web" not in last and turn.answer.startswith("I could not")
+    assert "search_web" not in requests(agent)[2].grammar and turn.answer.startswith("I could not")
+    assert "Brandt" not in str(requests(agent)[2].messages)
 
 
 def test_a_true_sentence_that_answers_another_question_is_sent_back_and_never_ticked(checker):

@@ -14,7 +14,7 @@ from agent.models.builtin import BuiltinModel, server
 from agent.models.transport import fetch
 from agent.prompts import sifting
 from agent.protocols.actions import lines
-from agent.protocols.actions.grammar import grammar, search_for_one_of, starting_with
+from agent.protocols.actions.grammar import grammar, one_line, starting_with
 from agent.protocols.written_calls import CallReader
 from agent.settings import load_settings
 from agent.tools.catalog import BUILT_IN
@@ -124,7 +124,7 @@ def test_llama_cpp_takes_the_grammars_of_the_built_in_tools(model):
         (grammar(actions, may_answer=False), labels),
         (grammar(actions, may_answer=True, think=True), "think: I need "),
         (grammar([], may_answer=True, points=True), "answer:\n- "),
-        (search_for_one_of(actions[0], ['Zoë "Z" Ash']), f'{labels[0]} Zoë "Z"'),
+        (one_line(["Not found.", "No way"]), "calculate"),
         (starting_with(actions[0], "SELECT SUM("), f"{labels[0]} SELECT SUM("),
         (sifting.grammar(['He said "no" \\ 3½.'], most=2), ('He said "no" \\ 3½.', "None")),
     ]:

@@ -48,11 +48,11 @@ def link_model(folder, name, home, called=None):
     link = Path(home) / "models" / f"{called or name}.gguf"
     link.parent.mkdir(parents=True, exist_ok=True)
     link.symlink_to(model_file(folder, name))
-    if CATALOG[called or name].uses_reranker and not (link.parent / "reranker").exists():
-        # Or its first turn would download it.
-        if not (folder / "reranker").exists():
-            pytest.skip(f"the reranker is not on disk (workings download {SMALL})")
-        (link.parent / "reranker").symlink_to(folder / "reranker")
+    for helper in CATALOG[called or name].helpers:  # or its first turn would download them
+        if not (folder / helper.name).exists():
+            pytest.skip(f"the {helper.name} is not on disk (workings download {SMALL})")
+        if not (link.parent / helper.name).exists():
+            (link.parent / helper.name).symlink_to(folder / helper.name)
     return link
 
 

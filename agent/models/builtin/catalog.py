@@ -20,13 +20,17 @@ class Entry:
     converted_bytes: int = 0
     context_tokens: int = CONTEXT_TOKENS
     native_calls: bool = False
-    uses_reranker: bool = False
+    uses_search_helpers: bool = False
     converter: str = "agent.models.builtin.convert:convert"
     template: str = ""  # a file beside this one, to use in place of the model's own chat template
 
     @property
+    def helpers(self) -> tuple["Entry", ...]:
+        return (RERANKER, FINDER) if self.uses_search_helpers else ()
+
+    @property
     def total_bytes(self) -> int:
-        return self.download_bytes + (RERANKER.download_bytes if self.uses_reranker else 0)
+        return self.download_bytes + sum(each.download_bytes for each in self.helpers)
 
 
 _SAFETENSORS = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
@@ -37,7 +41,7 @@ _ENTRIES = (
         ("SmolLM3-Q4_K_M.gguf",),
         1_915_000_000,
         context_tokens=12_288,  # a quarter goes to the worked examples
-        uses_reranker=True,
+        uses_search_helpers=True,
         template="smollm3.jinja",
     ),
     Entry(
@@ -54,7 +58,7 @@ _ENTRIES = (
         3_425_000_000,
         1_820_000_000,
         context_tokens=4096,  # it needs 200 kB of memory for each
-        uses_reranker=True,
+        uses_search_helpers=True,
     ),
     Entry(
         "smollm2-135m",
@@ -88,6 +92,7 @@ def _encoder(name: str, repo: str, download_bytes: int, converted_bytes: int) ->
 
 
 RERANKER = _encoder("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", 92_000_000, 37_000_000)
+FINDER = _encoder("finder", "deepset/tinyroberta-squad2", 328_000_000, 125_000_000)
 CHECKER = _encoder(
     "checker", "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", 879_000_000, 686_000_000
 )
@@ -138,7 +143,7 @@ def candidate(name: str, settings: Settings) -> Candidate:
 
 
 def helper(entry: Entry, settings: Settings) -> Candidate:
-    """The reranker or one of the checks' models. Each is kept as a folder."""
+    """The reranker, the finder or the checks' model. Each is kept as a folder."""
     return Candidate(entry.name, settings.models_folder / entry.name, entry)
 
 

@@ -13,7 +13,6 @@ from agent.models.base import ModelError, Stopped
 from agent.models.builtin.catalog import (
     CATALOG,
     FROM_WEIGHTS,
-    RERANKER,
     Candidate,
     Unusable,
     candidate,
@@ -29,18 +28,19 @@ def download(name: str, settings: Settings) -> Iterator[Progress]:
     """Fetch and convert a named model into the models folder, without loading it."""
     model = candidate(name, settings)
     yield from install(model, Flag())
-    yield from install_reranker(model, settings, Flag())
+    yield from install_helpers(model, settings, Flag())
 
 
-def install_reranker(model: Candidate, settings: Settings, stop: Flag) -> Iterator[Progress]:
-    """For a model that gains from it. Failing is no reason to stop: it works without."""
-    if not (model.entry and model.entry.uses_reranker) or settings.home in _given_up:
+def install_helpers(model: Candidate, settings: Settings, stop: Flag) -> Iterator[Progress]:
+    """For a model that gains from them. Failing is no reason to stop: it works without."""
+    if not model.entry or settings.home in _given_up:
         return
     try:
-        yield from install(helper(RERANKER, settings), stop)
+        for entry in model.entry.helpers:
+            yield from install(helper(entry, settings), stop)
     except ModelError as error:
         _given_up.add(settings.home)
-        logging.warning("Search results will be chosen by their words alone. %s", error)
+        logging.warning("Search results will be read less well. %s", error)
 
 
 def install(model: Candidate, stop: Flag) -> Iterator[Progress]:

@@ -10,7 +10,7 @@ from agent.events import Progress, TextDelta, Waiting
 from agent.models.base import ContextOverflow, ModelError, Request, Stopped, Stream, Streamed
 from agent.models.builtin import server
 from agent.models.builtin.catalog import Candidate, Unusable, candidates
-from agent.models.builtin.install import install, install_reranker
+from agent.models.builtin.install import install, install_helpers
 from agent.models.builtin.prefixes import load_prefix
 from agent.models.client import ServedModel
 from agent.settings import Settings
@@ -90,7 +90,7 @@ class BuiltinModel:
         if model.entry and not model.path.exists():
             server.require_runtime()
         yield from install(model, stop)
-        yield from install_reranker(model, self._settings, stop)
+        yield from install_helpers(model, self._settings, stop)
         for _ in range(TRIES):
             running = yield from server.acquire(model, self._settings, stop)
             try:

@@ -1,1 +1,1 @@
-"""Small models that read a pair of texts and score it: the reranker and the checks' models."""
+"""Small models that read a pair of texts and score it: the reranker, the finder and the checker."""

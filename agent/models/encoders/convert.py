@@ -1,4 +1,4 @@
-"""Turn a BERT or DeBERTa classifier from safetensors into a graph that onnxruntime can run.
+"""Turn a BERT, RoBERTa or DeBERTa model from safetensors into a graph that onnxruntime can run.
 
 The hub has no ONNX file for these models, and exporting one would need PyTorch.
 """
@@ -22,7 +22,7 @@ def convert(source: Path, folder: Path) -> Iterator[float]:
     """Writes the graph, the word table and the tokenizer to `folder`. Yields the share done."""
     config = json.loads((source / "config.json").read_text())
     weights = {
-        name.removeprefix("deberta.").removeprefix("bert."): array
+        name.removeprefix("deberta.").removeprefix("roberta.").removeprefix("bert."): array
         for name, array in load_file(source / "model.safetensors").items()
     }
     folder.mkdir()
@@ -38,7 +38,7 @@ def convert(source: Path, folder: Path) -> Iterator[float]:
         if number + 1 == layers * 2 // 3:  # later layers keep only what their own task needs
             graph.output(graph.op("ReduceMean", x, np.array([0]), keepdims=0), "meaning")
         yield (number + 1) / layers
-    graph.classify(x)
+    graph.output(graph.point(x) if "qa_outputs.bias" in weights else graph.classify(x), "scores")
     onnx.save(graph.model(), folder / "model.onnx", save_as_external_data=True, location="weights")
     shutil.copymode(folder / "model.onnx", folder / "weights")  # other accounts may share them
 
@@ -66,11 +66,16 @@ class _Graph:
         inner = self.op("Gelu", self.linear(x, f"{name}.intermediate.dense"))
         return self.add(x, inner, f"{name}.output")
 
-    def classify(self, x: str) -> None:
+    def classify(self, x: str) -> str:
         pooled = self.op("Gather", x, np.array([0]))
         pooled = self.op("Gelu" if self.relative else "Tanh", self.linear(pooled, "pooler.dense"))
         weights = self.weight("classifier.weight"), self.weight("classifier.bias")
-        self.output(self.op("Gemm", pooled, *weights, transB=1), "scores")
+        return self.op("Gemm", pooled, *weights, transB=1)
+
+    def point(self, x: str) -> str:
+        """For each token, a score as the start of an answer and a score as its end."""
+        weights = self.weight("qa_outputs.weight"), self.weight("qa_outputs.bias")
+        return self.op("Gemm", x, *weights, transB=1)
 
     def output(self, x: str, name: str) -> None:
         self.nodes.append(helper.make_node("Identity", [x], [name]))
@@ -153,7 +158,7 @@ class _Graph:
         inputs += [
             helper.make_tensor_value_info(k, TensorProto.INT64, v) for k, v in indexes.items()
         ]
-        outputs = [floats("scores", [1, "labels"]), floats("meaning", [self.width])]
+        outputs = [floats("scores", ["rows", "labels"]), floats("meaning", [self.width])]
         graph = helper.make_graph(self.nodes, "encoder", inputs, outputs, self.constants)
         versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=versions, ir_version=9)

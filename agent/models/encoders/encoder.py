@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 MAX_TOKENS = 384  # the cost grows faster than the length, and callers choose short texts
+MAX_ANSWER_TOKENS = 20
 
 
 class Encoder:
@@ -41,6 +42,25 @@ class Encoder:
         scores = self._run("scores", ids, sides)[0]
         return dict(zip(self._config["id2label"].values(), map(float, scores), strict=True))
 
+    def answers(self, question: str, passage: str, count: int) -> list[tuple[int, int, float]]:
+        """Where the likeliest start and end, each with its log-odds against there being none."""
+        ids = np.array(self._tokenizer.encode((question, passage)).ids[:MAX_TOKENS])
+        starts, ends = self._run("scores", ids, np.zeros_like(ids)).T
+        odds = starts[:, None] + ends - starts[0] - ends[0]
+        first = len(self._tokenizer.encode(question).ids) + 1
+        length = np.arange(len(ids)) - np.arange(len(ids))[:, None]
+        odds[(length < 0) | (length >= MAX_ANSWER_TOKENS)] = -np.inf
+        odds[:first] = odds[:, -1] = -np.inf
+        found: list[tuple[int, int, float]] = []
+        while len(found) < count and odds.max() > -np.inf:
+            start, end = np.unravel_index(odds.argmax(), odds.shape)
+            before, through = (
+                len(self._tokenizer.decode(ids[first:at].tolist())) for at in (start, end + 1)
+            )
+            found.append((before, through, float(odds[start, end])))
+            odds[: end + 1, start:] = -np.inf  # all that overlap it
+        return found
+
     def meaning(self, text: str) -> NDArray[np.float32]:
         """A vector that is alike for texts of a like kind."""
         ids = np.array(self._tokenizer.encode(text).ids[:MAX_TOKENS])
@@ -52,7 +72,8 @@ class Encoder:
         if self._config.get("relative_attention"):
             inputs |= self._distances(len(ids))
         else:
-            inputs |= {"places": np.arange(len(ids), dtype=np.int64), "sides": sides}
+            first = 2 if self._config["model_type"] == "roberta" else 0
+            inputs |= {"places": np.arange(len(ids), dtype=np.int64) + first, "sides": sides}
         with self._running:
             return np.asarray(self._session.run([output], inputs)[0])
 

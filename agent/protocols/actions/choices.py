@@ -3,18 +3,19 @@
 import re
 from collections.abc import Sequence
 
-from agent.events import ReplyRejected, ToolFinished
+from agent.events import ModelReplied, ReplyRejected, ToolFinished
 from agent.prompts.actions import NOTHING_FOUND
 from agent.protocols.actions.lines import Action
 from agent.protocols.actions.second_attempt import FORMULA, attempts, gives_its_own_numbers
 from agent.protocols.base import View
-from agent.text.languages import language_of
+from agent.text.languages import may_be_english
 from agent.text.numbers import read_figures
+from agent.text.sentences import sentences
 from agent.text.words import terms
 from agent.tools.catalog import traits_of
 from agent.turn import Turn
 
-MAX_SEARCHES = 4
+MAX_SEARCHES = 2  # replies of up to two queries; one more for a message of several sentences
 MAX_FAILURES = 3
 MAX_LACKING = 2  # words of the question, in a passage that answers it by itself
 _ADDRESS = re.compile(r"://|\w\.[a-z]{2,}")
@@ -76,13 +77,13 @@ def thinks_first(turn: Turn) -> bool:
     Where one passage has the question's words, that line only talks it out of the answer.
     """
     step = turn.steps[-1] if turn.steps else None
-    if not (step and step.result and turn.sources):
+    if not (step and step.result and step.ok and turn.sources):
         return False
     traits = traits_of(step.call.tool, turn)
     if traits.kind != "retrieves" or traits.reads_files or step.result.text == NOTHING_FOUND:
         return False
     # The results are in English, so a question in another language shares no words with them.
-    asked = set(terms(turn.question) if language_of(turn.question) in ("en", "") else ())
+    asked = set(terms(turn.question) if may_be_english(turn.question) else ())
     lacking = min(len(asked - set(terms(line))) for line in step.result.text.split("\n"))
     return len(turn.steps) > 1 or lacking > MAX_LACKING
 
@@ -98,9 +99,11 @@ def _has_what_it_needs(action: Action, view: View) -> bool:
                 _ADDRESS.search(each.question) or any(source.url for source in each.sources)
                 for each in turns
             )
-        return (
-            sum(traits_of(s.call.tool, turn).kind == "retrieves" for s in turn.steps) < MAX_SEARCHES
+        rounds = sum(
+            any(traits_of(call.tool, turn).kind == "retrieves" for call in reply.calls)
+            for reply in turn.all(ModelReplied)
         )
+        return rounds < MAX_SEARCHES + (len(sentences(turn.question)) > 1)
     can_look_up = any(each.traits.kind == "retrieves" for each in on_offer(view))
     fields = action.parameters.get("properties", {}).values()
     plots = any(field.get("items") == {"type": "number"} for field in fields) and not has_tables(
@@ -112,12 +115,20 @@ def _has_what_it_needs(action: Action, view: View) -> bool:
     return True
 
 
+def began_without_its_numbers(turn: Turn) -> bool:
+    """Its first sum failed, and the question needs a fact that it has not looked up."""
+    first = turn.steps[0] if turn.steps else None
+    failed = first and first.result and first.result.outcome == "error"
+    is_a_sum = first and traits_of(first.call.tool, turn).inputs
+    can_look_up = any(traits_of(t["name"], turn).kind == "retrieves" for t in turn.started.tools)
+    return bool(failed and is_a_sum and can_look_up) and not gives_its_own_numbers(turn)
+
+
 def _after_an_error(turn: Turn, actions: Sequence[Action]) -> tuple[list[Action], bool]:
     """It tries the same tool again, or looks something up."""
     failed = [action for action in actions if action.name == turn.steps[-1].call.tool]
     look_ups = [a for a in actions if a.traits.kind == "retrieves" and a not in failed]
-    began_with_a_sum = len(turn.steps) == 1 and any(action.traits.inputs for action in failed)
-    if began_with_a_sum and look_ups and not gives_its_own_numbers(turn):
+    if len(turn.steps) == 1 and look_ups and began_without_its_numbers(turn):
         return look_ups, False
     return failed + look_ups, not (failed or look_ups)
 

@@ -8,7 +8,8 @@ same way twice.
 import re
 from collections.abc import Iterator
 
-from agent.events import ModelReplied
+from agent.events import ModelReplied, ReplyRejected
+from agent.prompts import actions as wording
 from agent.protocols.actions.hesitations import chance_of_label, sureness
 from agent.protocols.actions.lines import ANSWER
 from agent.protocols.actions.second_attempt import attempts
@@ -24,6 +25,7 @@ SHAKY_CALL = 0.15
 SHAKY_WORD = 0.4
 SHAKY_LABEL = 0.45
 SHORT_ANSWER = 2  # sentences; a longer one can be worded in too many ways to judge it so
+PRESSED = "At first the model found no answer in these results, so this is only the likeliest one."
 
 
 def doubts(turn: Turn, decision: Decision, text: str) -> tuple[str, ...]:
@@ -47,8 +49,13 @@ def _about_the_working(turn: Turn) -> Iterator[str]:
     computed = {
         s.call.id for s in turn.steps if s.ok and traits_of(s.call.tool, turn).kind == "computes"
     }
-    for reply in turn.all(ModelReplied):
-        if any(call.id in computed for call in reply.calls) and sureness(reply) < SHAKY_CALL:
+    was_told_what = False  # then its chances say nothing
+    for event in turn.events:
+        if isinstance(event, ReplyRejected):
+            was_told_what = event.correction == wording.NOT_CONVERTED
+        if was_told_what or not isinstance(event, ModelReplied):
+            continue
+        if any(call.id in computed for call in event.calls) and sureness(event) < SHAKY_CALL:
             yield "The model was unsure how to work this out, so read its steps."
             return
 
@@ -57,7 +64,11 @@ def _guessed_first(turn: Turn) -> bool:
     """Made to show its working, it may only dress its guess up: 2 becomes 1 + 1."""
     values = [value for step in turn.steps if step.result for value in step.result.values]
     given = [figure for value in values for text in value.given for figure in read_figures(text)]
-    return bool(turn.draft and turn.sources and values) and all(f.is_short for f in given)
+    texts = (step.result.text for step in turn.steps if step.result and step.result.sources)
+    shown = [figure for text in texts for figure in read_figures(text) if figure.value > 2]
+    found = {figure.value / figure.scale for figure in shown}
+    is_empty = all(figure.is_short and figure.value not in found for figure in given)
+    return bool(turn.draft and turn.sources and values) and is_empty
 
 
 def _about_the_answer(turn: Turn, decision: Decision, text: str) -> Iterator[str]:

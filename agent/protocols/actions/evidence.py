@@ -3,25 +3,27 @@
 Each token costs it time, and each stray fact is a chance to pick the wrong one.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agent import prompts
+from agent.models.finder import Finder, load_finder
+from agent.models.reranker import Reranker, load_reranker
 from agent.prompts import actions as wording
 from agent.results import Source
+from agent.settings import Settings
 from agent.text.ranking import rank
 from agent.text.statements import statements
 
-# Given a question and a text: the log-odds that the text answers it.
-Scorer = Callable[[str, str], float]
-
-SEARCH_CHARACTERS = 700
+SEARCH_CHARACTERS = 550
 DOCUMENT_CHARACTERS = 2400
-SHORTLIST = 30  # sentences for the scorer to read
-# The rest are in the scorer's log-odds.
+SHORTLIST = 30  # sentences for the reranker to read
+PASSAGES = 3  # for the finder to read
+# The rest are in the reranker's log-odds.
 RELATED = 0  # with nothing above this, a search has failed
 DIRECT = 7  # a sentence above this answers by itself, so only its close rivals are shown too
-CLOSE, FAR = 3, 8
+CLOSE, FAR = 3, 6
+RIVAL = 5  # the finder reads only passages within this of the best
 
 
 @dataclass(frozen=True, order=True)
@@ -38,12 +40,13 @@ class Excerpt:
 
 
 def from_search(
-    sources: Sequence[Source], query: str, question: str, seen: str, scorer: Scorer | None
+    sources: Sequence[Source], query: str, question: str, seen: str, settings: Settings
 ) -> str:
     """What best answers the query or the question, leaving out what is in `seen`."""
     found = _by_words(_excerpts(sources), f"{query} {question}")
-    if scorer and found:
-        found = _by_meaning(found[:SHORTLIST], sources, query, question, seen, scorer)
+    reranker, finder = load_reranker(settings), load_finder(settings)
+    if reranker and found:
+        found = _by_meaning(found[:SHORTLIST], sources, query, question, seen, reranker, finder)
     if not found:
         return wording.NOTHING_FOUND
     return (
@@ -57,20 +60,40 @@ def _by_meaning(
     query: str,
     question: str,
     seen: str,
-    scorer: Scorer,
+    reranker: Reranker,
+    finder: Finder | None,
 ) -> list[Excerpt]:
     def score(text: str, known: bool = False) -> float:
         """What was shown for the question must not crowd out the results of a second query."""
-        return max(scorer(asked, text) for asked in ({query} if known else {query, question}))
+        return max(reranker.score(each, text) for each in ({query} if known else {query, question}))
+
+    def with_passage(excerpt: Excerpt) -> float:
+        own = score(excerpt.titled, known=excerpt.text in seen)
+        return (2 * own + passages[excerpt.passage]) / 3
 
     passages = [score(f"{source.title}: {source.passage}") for source in sources]
-    own = {e: score(e.titled, known=e.text in seen) for e in found}
-    if max(*own.values(), *passages) < RELATED:
+    scores = {e: with_passage(e) for e in found}
+    for excerpt, bonus in _pointed_to(sources, passages, question, finder) if finder else ():
+        scores[excerpt] = with_passage(excerpt) + bonus
+    alone = (score(e.titled, known=e.text in seen) for e in found)
+    if max(*scores.values(), *passages, *alone) < RELATED:
         return []
-    scores = {e: (2 * own[e] + passages[e.passage]) / 3 for e in found}
-    best = max(scores.values())
-    least = best - (CLOSE if best >= DIRECT else FAR)
-    return sorted((e for e in found if scores[e] >= least), key=lambda e: -scores[e])
+    most = max(scores.values())
+    least = most - (CLOSE if most >= DIRECT else FAR)
+    return sorted((e for e in scores if scores[e] >= least), key=lambda e: -scores[e])
+
+
+def _pointed_to(
+    sources: Sequence[Source], scores: Sequence[float], question: str, finder: Finder
+) -> Iterator[tuple[Excerpt, float]]:
+    """The sentence that holds the finder's answer in each likely passage, and what that adds."""
+    likely = [index for index, score in enumerate(scores) if score > max(scores) - RIVAL]
+    for place, index in enumerate(sorted(likely, key=lambda index: -scores[index])[:PASSAGES]):
+        find, passage = finder.find(question, sources[index])[0], sources[index].passage
+        own = (each for each in _excerpts(sources) if each.passage == index)
+        holder = next((e for e in own if passage.find(e.text) + len(e.text) >= find.end), None)
+        if holder and not find.is_an_amount:  # that may be only one of several that a sum needs
+            yield holder, max(find.odds / 3, 0 if place else 2)
 
 
 def from_document(sources: Sequence[Source], query: str) -> str:

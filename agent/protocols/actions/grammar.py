@@ -44,11 +44,19 @@ def grammar(
     return "\n".join(f"{name} ::= {rule}" for name, rule in rules.items()) + _COMMON
 
 
-def search_for_one_of(search: Action, names: Sequence[str]) -> str:
-    """A query that starts with a name, so that it cannot be the last query over again."""
-    name = " | ".join(_literal(f" {each}") for each in names)
-    query = rf'({name}) (" " [^\n]{{1,60}})?'
-    return f"root ::= reasoning? {_literal(search.name + ':')} {query}{_COMMON}"
+def one_line(endings: Sequence[str]) -> str:
+    """Any line, but one that starts with one of these ends there."""
+    starts = sorted({each[:at] for each in endings for at in range(len(each))})
+    others = []
+    for start in starts:
+        following = "".join(sorted({e[len(start)] for e in endings if e.startswith(start)}))
+        others.append(f"{_literal(start)} [^\\n{following}]")
+    ended = " | ".join(map(_literal, endings))
+    return f"root ::= reasoning? ({ended} | ({' | '.join(others)}) [^\\n]*){_COMMON}"
+
+
+def exactly(action: Action, text: str) -> str:
+    return f"root ::= reasoning? {_literal(f'{action.name}: {text}')}{_COMMON}"
 
 
 def starting_with(action: Action, start: str) -> str:

@@ -6,12 +6,17 @@ from typing import NamedTuple
 from agent.events import Event, ModelReplied, ReplyRejected
 from agent.prompts import actions as wording
 from agent.protocols.actions import second_attempt
-from agent.protocols.actions.choices import next_actions, on_offer, thinks_first
+from agent.protocols.actions.choices import (
+    began_without_its_numbers,
+    next_actions,
+    on_offer,
+    thinks_first,
+)
 from agent.protocols.actions.grammar import grammar, starting_with
 from agent.protocols.actions.remedies import Remedy, remedy_for
 from agent.protocols.actions.second_query import SECOND_QUERY, faulty_query
 from agent.protocols.base import View
-from agent.text.languages import language_of
+from agent.text.languages import language_of, may_be_english
 from agent.text.sentences import questions_in
 from agent.turn import Turn
 
@@ -42,8 +47,8 @@ def next_step(view: View) -> NextStep:
         notes.append(wording.ANSWER_EACH)
     if may_answer and turn.was_sifted:
         notes.append(wording.point_by_point(turn.question))  # or it sums a book up in one
-    if turn.steps and (language := language_of(turn.question)) not in ("", "en"):
-        notes.append(wording.answer_in(language))  # the results are in English
+    if turn.steps and not may_be_english(turn.question):
+        notes.append(wording.answer_in(language_of(turn.question)))  # the results are in English
     return NextStep("Call tools or answer" if allowed else "Give a last answer", rules, notes)
 
 
@@ -57,6 +62,8 @@ def as_shown(view: View) -> Turn:
 
 
 def _attempt_set_aside(view: View) -> ModelReplied | None:
+    if began_without_its_numbers(view.turn):
+        return view.turn.all(ModelReplied)[0]
     if made := second_attempt.attempts(view.turn):
         return made.first if made.overruled else made.second
     faulty, steps = faulty_query(view), view.turn.steps

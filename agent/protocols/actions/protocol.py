@@ -8,11 +8,10 @@ from dataclasses import replace
 from agent import prompts
 from agent.events import Call, Json, ModelReplied
 from agent.models.base import Reply, Request
-from agent.models.reranker import load_reranker
 from agent.prompts import actions as wording
-from agent.protocols.actions import evidence, lines, second_attempt
+from agent.protocols.actions import close_reading, evidence, lines, reading_route, second_attempt
 from agent.protocols.actions.choices import has_tables, on_offer
-from agent.protocols.actions.doubts import doubts
+from agent.protocols.actions.doubts import PRESSED, doubts
 from agent.protocols.actions.hesitations import hesitations
 from agent.protocols.actions.lines import Action
 from agent.protocols.actions.next_step import as_shown, next_step
@@ -37,6 +36,8 @@ class Actions(Protocol):
         made = second_attempt.attempts(turn)
         if made and not view.must_answer and second_attempt.is_wanted(turn, made):
             return _work_in_words(view, made)
+        if reading_route.is_wanted(view):
+            return _read_closely(view)
         purpose, rules, notes = next_step(view)
         messages, left_out = _conversation(view, actions)
         for note in filter(None, notes):
@@ -70,10 +71,8 @@ class Actions(Protocol):
             asked = f"{query} {turn.question}"
             notes = evidence.from_document(result.sources, asked)
             return f"{result.text}\n{notes}".strip()
-        reranker = load_reranker(settings)
         seen = "\n".join(step.result.text for step in turn.steps if step.result)
-        scorer = reranker.score if reranker else None
-        return evidence.from_search(result.sources, query, turn.question, seen, scorer)
+        return evidence.from_search(result.sources, query, turn.question, seen, settings)
 
 
 def _work_in_words(view: View, made: Attempts) -> Prompt:
@@ -82,6 +81,24 @@ def _work_in_words(view: View, made: Attempts) -> Prompt:
 
     request = Request(second_attempt.messages(view.turn, view.history), max_tokens=MAX_WORKING)
     return Prompt(second_attempt.SECOND_ATTEMPT, request, read, str, thinking=True)
+
+
+def _read_closely(view: View) -> Prompt:
+    pressed = close_reading.is_pressed(view.turn)
+
+    def read(reply: Reply) -> Decision:
+        decision = close_reading.read(reply, view)
+        if decision.answer in (None, wording.NO_ANSWER_FOUND):
+            return decision
+        if remedy := remedy_for(view, decision):
+            return replace(decision, objection=remedy.objection)
+        unsure = (PRESSED,) if pressed else doubts(view.turn, decision, reply.text)
+        return replace(decision, doubts=unsure)
+
+    purpose = reading_route.BEST_READING if pressed else reading_route.CLOSE_READING
+    rules = _unless_stuck(view, close_reading.GRAMMAR)
+    request = Request(close_reading.messages(view), grammar=rules, probabilities=True)
+    return Prompt(purpose, request, read, close_reading.visible)
 
 
 def _read(reply: Reply, actions: list[Action], view: View) -> Decision:
@@ -141,12 +158,15 @@ def _with(message: Json, note: str) -> Json:
 def _request(view: View, messages: list[Json], rules: str) -> Request:
     """With no limit on its length, which a model's hidden thinking would use up."""
     shared, handover = _opening(view)
-    # A template that opens the model's reasoning leaves it no way out under a grammar.
-    replies = [reply for turn in (*view.history, view.turn) for reply in turn.all(ModelReplied)]
-    stuck_thinking = any(reply.thought and not reply.text for reply in replies)
     return Request(
         (*shared, *handover, *messages),
-        grammar=None if stuck_thinking else rules,
+        grammar=_unless_stuck(view, rules),
         probabilities=True,
         shared_messages=len(shared),
     )
+
+
+def _unless_stuck(view: View, rules: str) -> str | None:
+    """A template that opens the model's reasoning leaves it no way out under a grammar."""
+    replies = [reply for turn in (*view.history, view.turn) for reply in turn.all(ModelReplied)]
+    return None if any(reply.thought and not reply.text for reply in replies) else rules

@@ -4,28 +4,26 @@ Merely told of a fault, a small model repeats its last call and then its draft. 
 the draft again, and the grammar leaves it only that step.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agent.checks import shortfalls
 from agent.events import ModelReplied, ReplyRejected
 from agent.prompts import actions as wording
+from agent.protocols.actions import reading_route
 from agent.protocols.actions.choices import next_actions, usable
 from agent.protocols.actions.doubts import SHORT_ANSWER
-from agent.protocols.actions.grammar import grammar, search_for_one_of
+from agent.protocols.actions.grammar import exactly, grammar
 from agent.protocols.actions.hesitations import chance_of_label
 from agent.protocols.base import Decision, View
 from agent.results import Value
-from agent.text.names import read_names
 from agent.text.numbers import read_figures
+from agent.text.questions import WANTS_A_SUM, units_asked_for
 from agent.text.sentences import sentences
-from agent.text.words import terms
+from agent.text.units import unit_at
 from agent.tools.catalog import traits_of
-from agent.turn import Turn
 
 MAX_SENT_BACK = 2
 SURE_TO_ANSWER = 0.75  # the chance that it gave to answering with no tool
-MAX_LEADS = 12
 
 
 @dataclass(frozen=True)
@@ -82,15 +80,17 @@ def _after_searching(view: View, answer: str) -> list[Remedy]:
     calculators = [a for a in actions if a.takes_lines and a.traits.inputs and a.text_parameter]
     searches = [a for a in actions if a.name == turn.steps[-1].call.tool and a.is_a_search]
     found = []
+    if lacks.working and calculators and (conversion := _conversion(answer, turn.question)):
+        rules = exactly(calculators[0], conversion)
+        return [Remedy(wording.NOT_CONVERTED, "", rules)]
     if lacks.working and calculators:
         rules = grammar(calculators[:1], may_answer=False, think=True)
         return [Remedy("It did not work out what was asked.", wording.WORK_IT_OUT, rules)]
     if lacks.amount and calculators:
         rules = grammar([*searches, calculators[0]], may_answer=False, think=True)
         found.append(Remedy("No result has that number.", wording.NO_OWN_NUMBERS, rules))
-    elif (lacks.source or lacks.answer) and searches and (leads := _leads(turn, answer)):
-        rules = search_for_one_of(searches[0], leads)
-        found.append(Remedy("The results do not hold that yet.", wording.SEARCH_ON, rules))
+    elif (lacks.source or lacks.answer or lacks.misfit) and reading_route.finder_for(view):
+        return [] if reading_route.was_tried(turn) else [Remedy(wording.READ_AGAIN, "", "")]
     if lacks.source or lacks.misfit:
         note = wording.not_the_answer(lacks.misfit) if lacks.misfit else wording.DO_NOT_GUESS
         rules = grammar([], may_answer=True, think=True)
@@ -98,18 +98,17 @@ def _after_searching(view: View, answer: str) -> list[Remedy]:
     return found
 
 
-def _leads(turn: Turn, answer: str) -> Sequence[str]:
-    """Names that have not been searched for. Those that the draft took from a result come first."""
-    shown = "\n".join(step.result.text for step in turn.steps if step.result and step.ok)
-    asked = [set(terms(str(text))) for step in turn.steps for text in step.call.arguments.values()]
-    in_question = set(terms(turn.question))
-
-    def names(text: str) -> list[str]:
-        found = (name.text for name in read_names(text, shown))
-        return [name for name in found if set(terms(name)) not in asked]
-
-    def new(text: str) -> list[str]:
-        return [n for n in names(text) if n in shown and not set(terms(n)) <= in_question]
-
-    leads = new(answer) or new(shown.partition("\n")[0]) or names(turn.question)
-    return list(dict.fromkeys(leads))[:MAX_LEADS]
+def _conversion(answer: str, question: str) -> str:
+    """Where the draft has one figure in another unit, and the question has none to go with it."""
+    has_its_own = any(f.unit and f.unit.kind != "date" for f in read_figures(question))
+    wanted = next(
+        (unit for unit in units_asked_for(question) if unit.kind not in ("", "dollars")), None
+    )
+    if not wanted or has_its_own or WANTS_A_SUM.search(question):
+        return ""
+    given = [
+        answer[figure.start : unit_at(answer, figure.end)[1]]
+        for figure in read_figures(answer)
+        if figure.unit and figure.unit.kind == wanted.kind and figure.unit != wanted
+    ]
+    return f"{given[0]} to {wanted.name}" if len(given) == 1 else ""

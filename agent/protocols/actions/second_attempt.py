@@ -14,7 +14,7 @@ from agent.prompts import actions as wording
 from agent.protocols.actions.hesitations import sureness
 from agent.protocols.actions.working import result_of, same, worksheet_of
 from agent.protocols.base import Decision
-from agent.text.languages import language_of
+from agent.text.languages import may_be_english
 from agent.text.names import read_names
 from agent.text.numbers import read_figures
 from agent.tools.catalog import traits_of
@@ -99,7 +99,7 @@ def is_wanted(turn: Turn, made: Attempts) -> bool:
     used = {reading.value for figure in read_figures(typed, "en") for reading in figure.readings}
     amounts = [figure for figure in read_figures(turn.question) if not figure.spelled]
     uses_all = all(any(each.value in used for each in figure.readings) for figure in amounts)
-    is_english = language_of(turn.question) in ("en", "")  # its sums are far worse in others
+    is_english = may_be_english(turn.question)  # its sums are far worse in others
     return sureness(made.first) < (SURE if uses_all and is_english else CERTAIN)
 
 

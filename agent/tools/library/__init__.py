@@ -5,7 +5,7 @@ from pathlib import Path
 from agent.models.reranker import load_reranker
 from agent.results import Source
 from agent.settings import Settings
-from agent.text.languages import language_of
+from agent.text.languages import may_be_english
 from agent.text.ranking import is_english, rank
 from agent.tools.base import ToolContext, ToolError
 from agent.tools.library import index, kiwix
@@ -30,7 +30,7 @@ def search_with_notes(
     """The best passages, and notes on what could not be searched."""
     reranker = load_reranker(context.settings)
     sources, notes = _by_words(query, max(limit, SHORTLIST) if reranker else limit, context)
-    in_english = language_of(query) in ("en", "") and is_english([s.passage for s in sources])
+    in_english = may_be_english(query) and is_english([s.passage for s in sources])
     if reranker and in_english:  # "birth year" shares no word with "was born in"
         sources.sort(key=lambda s: -reranker.score(query, f"{s.title}: {s.passage}"))
     return sources[:limit], notes
