@@ -16,7 +16,7 @@ from agent.report import Quote
 from agent.results import Source
 from agent.text.languages import language_of
 from agent.text.numbers import read_figures
-from agent.text.questions import asks_for_one_fact
+from agent.text.questions import asks_for_one_fact, is_long
 from agent.text.words import terms
 
 # The checks' model's log-odds, and the finder's.
@@ -28,6 +28,14 @@ MAX_QUOTES = 3
 _DENIAL = re.compile(r"(?i)\b(?:not|no(?= [a-z]))\b|n't\b")
 _NAMES_SOMETHING = re.compile(r"(?i)who|which|what (?!is|are|was|were|do|did|happen)")
 _WHEN = re.compile(r"(?i)when|(?:in )?(?:what|which) year")
+_RANKS = (
+    r"most|least|first|last|best|worst|(?!\w*(?:(?<![eo])west|forest|interest|test|quest|harvest|suggest)\b)"
+    r"[a-z]{3,}est"
+)
+_ASKS_FOR_A_RANK = re.compile(rf"\b(?<!at )(?:{_RANKS})\b(?! name)")
+_GIVES_A_RANK = re.compile(
+    rf"(?i)\b(?:{_RANKS}|top|only|main|major|record|debut|final)\b|\b(?:prima|lead|origin)"
+)
 
 
 def misfit(review: Review) -> str:
@@ -45,7 +53,11 @@ def misfit(review: Review) -> str:
         # Who did not play a part is no answer to who did.
         evades = _NAMES_SOMETHING.match(question) and _DENIAL.search(words)
         may_fit = words and claim.quotes and (not evades or _DENIAL.search(question))
-        if may_fit and _fits(question, words, claim.quotes[:MAX_QUOTES], reader):
+        quotes = list(claim.quotes[:MAX_QUOTES])
+        if len(review.turn.steps) == 1 and not is_long(question):
+            # Or a stray sentence on another subject supplies the word that this one lacks.
+            quotes = [quote for quote in quotes if quote.source.title == quotes[0].source.title]
+        if may_fit and _fits(question, words, quotes, reader):
             return ""
     return added[0]
 
@@ -64,6 +76,8 @@ def _fits(question: str, words: str, quotes: Sequence[Quote], reader: Reader) ->
         found = _content(find.words) - _content(question)
         return 0 < len(found) <= 2 * len(found & _content(words))
 
+    if _ASKS_FOR_A_RANK.search(question) and not _GIVES_A_RANK.search(as_passage(quotes)):
+        return False  # both take "widely spoken" for "most spoken"
     if not (finder := reader.finder):
         return follows() >= FITS
     sources = dict.fromkeys(quote.source for quote in quotes)

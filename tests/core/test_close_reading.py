@@ -22,7 +22,8 @@ ARTICLES = {
     "Edvin Rask.",
     "Tolnay Uprising": "The Tolnay Uprising began in 1944. Its fighters held out for 63 days.",
     "Keldby": "Keldby is a county-level city in the north of the province.",
-    "Harle": "Harle is a prefecture-level city on the coast. Harle has a port.",
+    "Harle": "Harle is a prefecture-level city on the coast. English is widely spoken in Harle.",
+    "Dunmere": "The population of Dunmere is 8,400. It has an area of 12 square kilometres.",
     "Radio": "The first radio was shown in 1893, as a prototype that never went on sale.",
 }
 SEARCH = "search_wikipedia: who designed the Orvik Lighthouse"
@@ -97,6 +98,7 @@ def test_a_hesitant_refusal_is_asked_again_only_once_and_never_ticked():
             "When was the first commercial radio sold?",
             "The first radio was shown in 1893.",
         ),
+        ("What language is spoken most in Harle?", "English is spoken most in Harle."),
         ("Where was Marta Lindqvist born?", "Marta Lindqvist was an architect."),
         (
             "Are Harle and Keldby the same level of city?",
@@ -113,13 +115,14 @@ def test_a_near_miss_is_not_ticked(question, answer):
     "question",
     [
         "How tall is the Orvik Lighthouse in feet?",
+        "What is the population density of Dunmere?",
         "Explain in a paragraph what the Orvik Lighthouse is.",
         "Who designed the Orvik Lighthouse, and when was it built?",
         "¿Quién diseñó el faro de Orvik?",
     ],
 )
 def test_a_sum_an_essay_two_parts_or_another_language_stay_with_the_examples(question):
-    agent = json_agent(SEARCH, *["answer: I could not find it."] * 3)
+    agent = json_agent(f"search_wikipedia: {question}", *["answer: I could not find it."] * 3)
     assert purposes(agent.ask(question))[1] != CLOSE_READING
 
 

@@ -61,8 +61,8 @@ def read(reply: Reply, view: View) -> Decision:
     draft = Decision(answer=answer, hesitations=hesitations(reply))
     gave_up = answer.startswith(_REFUSALS) or found_nothing(answer)
     lacks = None if gave_up else shortfalls(answer, turn, view.history, view.settings)
-    if lacks and lacks.working:
-        return draft
+    if lacks and (lacks.working or lacks.amount):
+        return draft  # to be sent back for a calculation
     has_a_gap = not lacks or lacks.source or lacks.support or lacks.answer
     stopped_short = lacks and lacks.misfit and is_long(turn.question)
     if is_pressed(turn):
@@ -74,7 +74,7 @@ def read(reply: Reply, view: View) -> Decision:
         chance, odds = chance_of_label(draft.hesitations), _best_find(turn, finder).odds
         if any(chance < most and odds > least for most, least in IN_TWO_MINDS):
             return replace(draft, answer=None)
-    is_a_guess = not lacks or (lacks.source and not lacks.amount)
+    is_a_guess = not lacks or lacks.source
     return replace(draft, answer=wording.NO_ANSWER_FOUND) if is_a_guess else draft
 
 

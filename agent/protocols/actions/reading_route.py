@@ -15,9 +15,12 @@ from agent.text.questions import (
     is_plain,
     units_asked_for,
 )
+from agent.text.units import unit_named
+from agent.text.words import words
 from agent.tools.catalog import BUILT_IN
 from agent.turn import Turn
 
+PLAIN = 10  # the finder's log-odds
 # The purposes of the two requests.
 CLOSE_READING = "Answer from the results alone"
 BEST_READING = "Give the likeliest answer in the results"
@@ -58,7 +61,11 @@ def _may_need_a_sum(turn: Turn, finder: Finder) -> bool:
     passage = read_line(f"{source.title}. {source.passage}")
     has_its_own = any(not (f.is_year or passage.has(f)) for f in read_figures(question))
     units = {figure.unit for figure in passage.figures}
-    is_given = best.odds > 0 and units.issuperset(units_asked_for(question))
+    # Asked for a density, the finder points to the population.
+    lacks_a_word = any(
+        not unit_named(w) and read_line(w).roots - passage.roots for w in words(question)
+    )
+    is_given = best.odds > (PLAIN if lacks_a_word else 0) and units >= {*units_asked_for(question)}
     return len(turn.steps) > 1 or has_its_own or not is_given
 
 
