@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from agent.checks.check import claims_in
 from agent.checks.entailment import load_reader
-from agent.checks.fitting_answer import MAX_CLAIMS, misfit
+from agent.checks.fitting_answer import misfit
 from agent.checks.passage import read_line
 from agent.checks.question_doubts import gives_no_number, needs_working, passed_over
 from agent.checks.remarks import found_nothing
-from agent.checks.review import Review
+from agent.checks.review import SHORT_ANSWER, Review
 from agent.checks.tracing import trace
 from agent.settings import Settings
 from agent.text.languages import may_be_english
@@ -32,7 +32,7 @@ def shortfalls(
     draft: str, turn: Turn, history: Sequence[Turn], settings: Settings | None
 ) -> Shortfalls:
     traced = trace(draft, turn, history)
-    is_read = settings and len(traced.statements) <= MAX_CLAIMS and not traced.evidence.computed
+    is_read = settings and len(traced.statements) <= SHORT_ANSWER and not traced.evidence.computed
     reader = load_reader(settings) if settings and is_read else None
     claims = list(claims_in(traced, reader)) if reader else []
     review = Review(turn, draft, traced.evidence, traced.numbers, claims, reader)

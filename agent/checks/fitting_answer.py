@@ -22,7 +22,6 @@ from agent.text.words import terms
 # The checks' model's log-odds, and the finder's.
 FITS, FITS_WELL = 0.5, 3
 FOUND, FOUND_PLAINLY = 0, 8
-MAX_CLAIMS = 2
 MAX_QUOTES = 3
 
 _DENIAL = re.compile(r"(?i)\b(?:not|no(?= [a-z]))\b|n't\b")
@@ -41,7 +40,7 @@ _GIVES_A_RANK = re.compile(
 def misfit(review: Review) -> str:
     """The words that a short answer adds to the question, if they do not seem to answer it."""
     question, reader = review.turn.question.strip().rstrip("?"), review.reader
-    if not (reader and 0 < len(review.claims) <= MAX_CLAIMS and asks_for_one_fact(question)):
+    if not (reader and review.claims and review.is_short and asks_for_one_fact(question)):
         return ""
     quotes = [quote for claim in review.claims for quote in claim.quotes]
     worked_out = review.computed or any(n.is_result or n.restates for n in review.numbers)

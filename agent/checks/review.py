@@ -12,7 +12,10 @@ from agent.checks.evidence import Evidence
 from agent.checks.results import Computed
 from agent.checks.traced import Traced
 from agent.report import Origin
+from agent.text.questions import last_question
 from agent.turn import Turn
+
+SHORT_ANSWER = 2  # claims
 
 
 @dataclass
@@ -23,6 +26,15 @@ class Review:
     numbers: Sequence[Traced]
     claims: Sequence[Judged]
     reader: Reader | None
+
+    @cached_property
+    def asked(self) -> str:
+        return last_question(self.turn.question)
+
+    @property
+    def is_short(self) -> bool:
+        """A longer answer may fairly leave parts of the question aside."""
+        return len(self.claims) <= SHORT_ANSWER
 
     @cached_property
     def origins(self) -> list[Origin]:

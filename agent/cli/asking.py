@@ -110,7 +110,7 @@ def demo(protocol: ProtocolName = None) -> None:
 
 
 def download(
-    name: Annotated[str | None, typer.Argument(help="A built-in model, or checker.")] = None,
+    name: Annotated[str | None, typer.Argument(help="A built-in model, checker or finder.")] = None,
 ) -> None:
     """Fetch models now, so that the first question does not have to.
 

@@ -113,6 +113,17 @@ def handover(system_prompt: str) -> list[Json]:
     ]
 
 
+def is_usual(system_prompt: str) -> bool:
+    """Its last line is the date."""
+    return system_prompt.rpartition("\n")[0] == prompts.SYSTEM
+
+
+def conclusion(working: str, result: str, language: str) -> tuple[Json, ...]:
+    sentence = f"one short sentence in {_named(language or 'en')}"
+    task = f"The result is {result}. Answer the question with that number, in {sentence}."
+    return prompts.assistant(working), prompts.user(task)
+
+
 def second_attempt(earlier: Sequence[tuple[str, str]], question: str) -> tuple[Json, ...]:
     messages = []
     for asked, answered in earlier:
@@ -128,12 +139,12 @@ def close_reading(
     hint: str | None,
 ) -> tuple[Json, ...]:
     """With a hint, even an empty one, it is not offered the way out."""
-    is_usual = system_prompt.rpartition("\n")[0] == prompts.SYSTEM
-    messages = [] if is_usual else [prompts.system(system_prompt.removeprefix(prompts.SYSTEM))]
+    usual = is_usual(system_prompt)
+    messages = [] if usual else [prompts.system(system_prompt.removeprefix(prompts.SYSTEM))]
     for asked, answered in earlier:
         messages.append(prompts.user(prompts.start_of(asked, 200)))
         messages.append(prompts.assistant(prompts.start_of(answered, 200)))
-    length = " in one short sentence" if is_usual else ""
+    length = " in one short sentence" if usual else ""
     task = f"Using only the text above, answer{length}: {question}"
     otherwise = f'\nIf the text does not say, reply "{NOT_FOUND}"'
     if hint is not None:
@@ -163,9 +174,13 @@ def state_the_result(shown: str) -> str:
 
 
 def answer_in(language: str) -> str:
+    return f"(When you answer, do so in {_named(language)}.)"
+
+
+def _named(language: str) -> str | None:
     from babel import Locale
 
-    return f"(When you answer, do so in {Locale.parse(language).english_name}.)"
+    return Locale.parse(language).english_name
 
 
 def bad_action(tools: Sequence[str]) -> str:

@@ -30,12 +30,13 @@ YES_OR_NO = re.compile(r"(?i)(?:is|are|was|were|does|do|did|has|have) (?!I\b)(?P
 _WANTS_A_UNIT = re.compile(
     r"(?i)\b(?:in|into|to|how many|en|em|cuánt[oa]s|combien de|wie viele)(?= )"
 )
-# A choice is worked out from two facts, and an essay, advice or a second question is more.
+# An essay or advice is more than a look-up.
 _NOT_PLAIN = re.compile(
-    r"(?i)\A(?:please )?(?:write|explain|describe|summari[sz]e|compare|list|tell|draw)\b"
-    r"|\b(?:or|why|my|our|your?self|in common|in detail|and (?:wh\w+|how)"
-    r"|(?:should|can|could|do|did|will|would|am|are|shall|must|if) (?:I|we|you))\b|\AI\b"
+    r"(?i)\A(?:please )?(?:write|explain|describe|summari[sz]e|compare|list|tell|draw|I)\b"
+    r"|\b(?:why|my|our|your?self|in detail"
+    r"|(?:should|can|could|do|did|will|would|am|are|shall|must|if) (?:I|we|you))\b"
 )
+_TWO_FACTS = re.compile(r"(?i)\b(?:or|in common|and (?:wh\w+|how))\b")
 # It means nothing without the turn before.
 _FOLLOW_UP = re.compile(
     r"(?i)\A(?:and|what about|(?:\S+ ){0,3}(?:it|its|he|his|she|her|they|their))\b"
@@ -49,14 +50,14 @@ def last_question(message: str) -> str:
 
 
 def is_plain(message: str) -> bool:
-    """One English sentence that stands alone, and that a look-up could settle."""
+    """One English sentence that stands alone, and that look-ups could settle."""
     is_one = len(sentences(message)) == 1 and may_be_english(message)
-    is_more = _NOT_PLAIN.search(message) or YES_OR_NO.fullmatch(message.strip())
-    return is_one and not (is_more or _FOLLOW_UP.search(message))
+    return is_one and not (_NOT_PLAIN.search(message) or _FOLLOW_UP.search(message))
 
 
 def asks_for_one_fact(message: str) -> bool:
-    return is_plain(message) and bool(WANTS_A_FACT.search(message))
+    is_more = _TWO_FACTS.search(message) or YES_OR_NO.fullmatch(message.strip())
+    return is_plain(message) and not is_more and bool(WANTS_A_FACT.search(message))
 
 
 def is_long(question: str) -> bool:

@@ -150,3 +150,8 @@ def test_a_tool_that_prints_does_not_spoil_the_json(server, monkeypatch):
     server.script += [tool_calls(("ping", {})), "Done."]
     assert rows(workings("ask", "Ping", "--json").stdout)[0]["steps"][0]["result"] == "pong"
     assert rows(workings("tool", "ping", typed="{}").stdout) == [{"ok": True, "text": "pong"}]
+
+
+def test_download_finder_needs_no_language_model(finder):
+    assert workings("download", "finder").returncode == 0
+    assert not list(Path("home/models").glob("*.gguf"))

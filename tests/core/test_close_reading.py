@@ -126,9 +126,12 @@ def test_a_sum_an_essay_two_parts_or_another_language_stay_with_the_examples(que
     assert purposes(agent.ask(question))[1] != CLOSE_READING
 
 
-def test_an_amount_that_the_model_gives_up_on_is_read_closely():
+@pytest.mark.parametrize(
+    "question", ["How tall is the Orvik Lighthouse in feet?", "Is the Orvik Lighthouse white?"]
+)
+def test_what_the_model_gives_up_on_among_its_examples_is_read_closely(question):
     script = "search_wikipedia: Orvik height", "answer: I could not find it.", *["Not found."] * 2
-    turn = json_agent(*script).ask("How tall is the Orvik Lighthouse in feet?")
+    turn = json_agent(*script).ask(question)
     assert turn.all(ReplyRejected) and purposes(turn)[2] == CLOSE_READING
 
 

@@ -33,7 +33,9 @@ def test_a_second_attempt_that_agrees_settles_the_doubt():
     turn = agent.ask(PENS)
     assert not doubts(turn) and turn.all(ModelReplied)[1].thought == working
     assert turn.all(ModelRequested)[1].purpose == SECOND_ATTEMPT
-    assert "12 - 4" not in str(requests(agent)[1]) and working not in str(requests(agent)[2])
+    second, last = requests(agent)[1:]
+    assert "12 - 4" not in str(second) and last.messages[:-2] == second.messages
+    assert "is 8" in last.messages[-1]["content"]
 
 
 def test_a_second_attempt_that_disagrees_is_calculated_and_the_answer_is_in_doubt():
@@ -95,6 +97,7 @@ def test_a_failed_worksheet_is_solved_in_words_and_stays_in_doubt():
         ("He has 6 * 7 = 41. Then 41 + 3 = 44.\nResult: 44", "45"),
         ("So 21 = 2S + 3.\n21 - 3 = 2S + 3 - 3\n18 / 2 = 2S / 2\n9 = S\nResult: 9", "9"),
         ("It all cost $7, so 2x + 3 = 7. Then 2x = 4, and x = 2.\nResult: 2", "2"),
+        ("It is 9 + 16 = 25. The area is (3 * 4) / 2 = 6.\nResult: 6", "6"),
         ("5 - 3 = 2 are unripe. As a check, 2 + 3 = 5.\nResult: 2", "2"),
     ],
 )

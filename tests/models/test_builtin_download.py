@@ -70,7 +70,7 @@ def test_the_size_is_stated_until_a_model_is_on_disk():
     def pending(*choice):
         return pending_download(ModelChoice(*choice), load_settings())
 
-    assert "smollm3-3b (2.0 GB, or 6.2 GB if" in pending("builtin")
+    assert "smollm3-3b (2.3 GB, or 6.2 GB if" in pending("builtin")
     assert pending("groq") is pending("builtin", "own.gguf") is None
     on_disk().parent.mkdir(parents=True)
     on_disk(TINY).touch()

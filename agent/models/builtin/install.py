@@ -12,7 +12,9 @@ from agent.events import Progress
 from agent.models.base import ModelError, Stopped
 from agent.models.builtin.catalog import (
     CATALOG,
+    FINDER,
     FROM_WEIGHTS,
+    RERANKER,
     Candidate,
     Unusable,
     candidate,
@@ -26,6 +28,10 @@ _given_up: set[Path] = set()  # until the next start, so that no turn waits for 
 
 def download(name: str, settings: Settings) -> Iterator[Progress]:
     """Fetch and convert a named model into the models folder, without loading it."""
+    if name == FINDER.name:  # for a small model on another server
+        for entry in (RERANKER, FINDER):
+            yield from install(helper(entry, settings), Flag())
+        return
     model = candidate(name, settings)
     yield from install(model, Flag())
     yield from install_helpers(model, settings, Flag())

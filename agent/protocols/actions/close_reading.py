@@ -16,9 +16,9 @@ from agent.prompts import actions as wording
 from agent.protocols.actions.grammar import one_line
 from agent.protocols.actions.hesitations import chance_of_label, hesitations
 from agent.protocols.actions.leads import searched_for, second_searches
-from agent.protocols.actions.lines import answer_so_far
+from agent.protocols.actions.lines import bare_answer
 from agent.protocols.actions.reading_route import finder_for
-from agent.protocols.base import Decision, View, whole_answer
+from agent.protocols.base import Decision, View
 from agent.results import Source
 from agent.text.questions import (
     is_long,
@@ -57,7 +57,7 @@ def read(reply: Reply, view: View) -> Decision:
     """Where the answer is missing or falls short, the turn searches once more."""
     turn, finder = view.turn, finder_for(view)
     assert finder
-    answer = whole_answer(answer_so_far(reply.text) or reply.text, reply)
+    answer = bare_answer(reply)
     draft = Decision(answer=answer, hesitations=hesitations(reply))
     gave_up = answer.startswith(_REFUSALS) or found_nothing(answer)
     lacks = None if gave_up else shortfalls(answer, turn, view.history, view.settings)

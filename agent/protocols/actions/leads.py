@@ -12,6 +12,7 @@ from agent.models.finder import Find, Finder
 from agent.protocols.actions.choices import usable
 from agent.protocols.base import View
 from agent.text.names import read_names
+from agent.text.questions import is_long
 from agent.text.words import terms
 from agent.turn import Turn
 
@@ -48,7 +49,7 @@ def _leads(first: ToolFinished, question: str, finder: Finder) -> list[str]:
     words, have = re.findall(r"\w+", question), read_line(f"{source.title}. {source.passage}").roots
     left = list(dict.fromkeys(word for word in words if read_line(word).roots - have))
     covered = [at for at, word in enumerate(words) if read_line(word).roots & have]
-    if not covered or len(left) < 2:
+    if not covered or len(left) < (1 if is_long(question) else 2):
         return []
     # Of "When was the country that made X founded", the passage answers "the country that made X".
     part = _ASKS.sub("", " ".join(words[max(0, covered[0] - 4) : covered[-1] + 4]))

@@ -95,6 +95,11 @@ def answer_so_far(text: str) -> str:
     return text[label.end() :] if label else ""
 
 
+def bare_answer(reply: Reply) -> str:
+    """Where nothing but an answer was asked for. It may put the label first all the same."""
+    return whole_answer(answer_so_far(reply.text) or reply.text, reply)
+
+
 def _sections(text: str, names: list[str]) -> list[tuple[str, str]]:
     """Each label with its text. An answer runs to the end, whatever labels it seems to hold."""
     tools = "".join(f"{re.escape(name)}|" for name in names)

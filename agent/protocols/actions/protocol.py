@@ -36,6 +36,8 @@ class Actions(Protocol):
         made = second_attempt.attempts(turn)
         if made and not view.must_answer and second_attempt.is_wanted(turn, made):
             return _work_in_words(view, made)
+        if made and (ending := second_attempt.conclusion(turn, view.history, made)):
+            return _conclude(view, ending)
         if reading_route.is_wanted(view):
             return _read_closely(view)
         purpose, rules, notes = next_step(view)
@@ -44,13 +46,7 @@ class Actions(Protocol):
             messages[-1] = _with(messages[-1], note)
 
         def read(reply: Reply) -> Decision:
-            decision = _read(reply, actions, view)
-            if decision.answer is None:
-                return decision
-            if remedy := remedy_for(view, decision):
-                return replace(decision, objection=remedy.objection)
-            confirmed = bool(made and made.confirmed)
-            return replace(decision, doubts=doubts(turn, decision, reply.text), confirmed=confirmed)
+            return _weighed(_read(reply, actions, view), reply, view)
 
         request = _request(view, messages, rules)
         return Prompt(purpose, request, read, lines.answer_so_far, left_out=left_out)
@@ -83,22 +79,38 @@ def _work_in_words(view: View, made: Attempts) -> Prompt:
     return Prompt(second_attempt.SECOND_ATTEMPT, request, read, str, thinking=True)
 
 
+def _conclude(view: View, messages: tuple[Json, ...]) -> Prompt:
+    def read(reply: Reply) -> Decision:
+        return _weighed(Decision(answer=lines.bare_answer(reply)), reply, view)
+
+    return Prompt("Answer with the result", Request(messages), read, str)
+
+
 def _read_closely(view: View) -> Prompt:
     pressed = close_reading.is_pressed(view.turn)
 
     def read(reply: Reply) -> Decision:
         decision = close_reading.read(reply, view)
-        if decision.answer in (None, wording.NO_ANSWER_FOUND):
+        if decision.answer == wording.NO_ANSWER_FOUND:
             return decision
-        if remedy := remedy_for(view, decision):
-            return replace(decision, objection=remedy.objection)
-        unsure = (PRESSED,) if pressed else doubts(view.turn, decision, reply.text)
-        return replace(decision, doubts=unsure)
+        decision = _weighed(decision, reply, view)
+        return replace(decision, doubts=(PRESSED,)) if pressed else decision
 
     purpose = reading_route.BEST_READING if pressed else reading_route.CLOSE_READING
     rules = _unless_stuck(view, close_reading.GRAMMAR)
     request = Request(close_reading.messages(view), grammar=rules, probabilities=True)
     return Prompt(purpose, request, read, close_reading.visible)
+
+
+def _weighed(decision: Decision, reply: Reply, view: View) -> Decision:
+    """An answer is sent back, or goes on with the model's own doubts."""
+    if decision.answer is None:
+        return decision
+    if remedy := remedy_for(view, decision):
+        return replace(decision, objection=remedy.objection)
+    made = second_attempt.attempts(view.turn)
+    confirmed = bool(made and made.confirmed)
+    return replace(decision, doubts=doubts(view.turn, decision, reply.text), confirmed=confirmed)
 
 
 def _read(reply: Reply, actions: list[Action], view: View) -> Decision:

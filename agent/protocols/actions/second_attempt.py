@@ -14,9 +14,10 @@ from agent.prompts import actions as wording
 from agent.protocols.actions.hesitations import sureness
 from agent.protocols.actions.working import result_of, same, worksheet_of
 from agent.protocols.base import Decision
-from agent.text.languages import may_be_english
+from agent.text.languages import language_of, may_be_english
 from agent.text.names import read_names
 from agent.text.numbers import read_figures
+from agent.text.sentences import questions_in
 from agent.tools.catalog import traits_of
 from agent.turn import Step, Turn
 
@@ -107,6 +108,21 @@ def messages(turn: Turn, history: Sequence[Turn]) -> tuple[Json, ...]:
     """With no examples and no tools, so that nothing leads it down the same path."""
     earlier = [(each.question, each.answer) for each in history[-2:] if each.answer]
     return wording.second_attempt(earlier, turn.question)
+
+
+def conclusion(turn: Turn, history: Sequence[Turn], made: Attempts) -> tuple[Json, ...]:
+    """The request for the answer, after the working, which the server need not read again.
+
+    Empty where the examples are needed: for several questions, or a user's own instructions.
+    """
+    step = made.second_step if made.overruled else made.step if made.agree else None
+    values = step.result.values if step and step.result else ()
+    if not (values and made.second and made.second is turn.last(ModelReplied)):
+        return ()
+    if len(questions_in(turn.question)) > 1 or not wording.is_usual(turn.started.system_prompt):
+        return ()
+    ending = wording.conclusion(made.second.text, values[-1].shown, language_of(turn.question))
+    return *messages(turn, history), *ending
 
 
 def read(working: str, made: Attempts) -> Decision:

@@ -52,7 +52,11 @@ def worksheet_of(working: str) -> str:
         stated = each.stated[0].value
         if len(each.stated) == 1 and not math.isclose(stated, each.value, rel_tol=0.01):
             slips[stated] = each.value
-    return "\n".join(re.sub(r"(?<=[\d)%])([-+*/])", r" \1 ", line) for line in lines)
+    spaced = (re.sub(r"(?<=[\d)%])([-+*/])", r" \1 ", line) for line in lines)
+    # Without a name, a line that opens with a bracket or a minus could continue the one before.
+    return "\n".join(
+        f"step_{n} = {line}" if line[0] in "(-" else line for n, line in enumerate(spaced, 1)
+    )
 
 
 def _equation_for(working: str, result: Decimal | None) -> str:
