@@ -20,7 +20,7 @@ from agent.turn import Turn
 @dataclass(frozen=True)
 class Shortfalls:
     working: bool  # the question asks for a sum or a conversion, and it only quotes figures
-    source: bool  # it has a name or a number that no result has
+    source: bool  # it has a name or a number that no result has, or is about something else
     support: bool  # the checks' model finds a sentence of it in no result
     amount: bool  # that is an amount, so it may have been worked out in the head
     result: bool  # it has a number from nowhere, and not the one that was calculated
@@ -38,14 +38,16 @@ def shortfalls(
     review = Review(turn, draft, traced.evidence, traced.numbers, claims, reader)
     untraced = [each.figure for each in traced.numbers if each.doubtful]
     gave_up = found_nothing(draft)
+    words = "" if gave_up else misfit(review)
+    is_a_guess = _has_unknown_name(review, history) or bool(words and _is_off_the_subject(review))
     return Shortfalls(
         working=not gave_up and needs_working(review),
-        source=bool(untraced) or _has_unknown_name(review, history),
+        source=bool(untraced) or is_a_guess,
         support=any(claim.finding in ("contradicted", "not found") for claim in claims),
         amount=any(not figure.is_year for figure in untraced),
         result=any(not each.origin for each in traced.numbers) and not review.stated,
         answer=gave_up or gives_no_number(review) or bool(passed_over(review)),
-        misfit="" if gave_up else misfit(review),
+        misfit=words,
     )
 
 
@@ -58,3 +60,11 @@ def _has_unknown_name(review: Review, history: Sequence[Turn]) -> bool:
     known = " ".join([review.turn.question, *said, *passages])
     roots = read_line(known).roots
     return any(not read_line(name.text).roots <= roots for name in read_names(review.text, known))
+
+
+def _is_off_the_subject(review: Review) -> bool:
+    """The question has names, and neither the draft nor the passages behind it have any of them."""
+    sources = {quote.source for claim in review.claims for quote in claim.quotes[:1]}
+    have = read_line(" ".join([review.text, *(f"{s.title}. {s.passage}" for s in sources)])).roots
+    names = [read_line(name.text).roots for name in read_names(review.turn.question)]
+    return bool(names) and all(map(have.isdisjoint, names))

@@ -21,7 +21,7 @@ from agent.text.words import terms
 
 # The checks' model's log-odds, and the finder's.
 FITS, FITS_WELL = 0.5, 3
-FOUND, FOUND_PLAINLY = 0, 8
+FOUND = 0
 MAX_QUOTES = 3
 
 _DENIAL = re.compile(r"(?i)\b(?:not|no(?= [a-z]))\b|n't\b")
@@ -66,7 +66,7 @@ def as_passage(quotes: Sequence[Quote]) -> str:
 
 
 def _fits(question: str, words: str, quotes: Sequence[Quote], reader: Reader) -> bool:
-    """Each model is taken in by near misses of its own, so one must be sure or both agree."""
+    """Each model is taken in by near misses of its own, so both must agree."""
 
     def follows() -> float:
         return reader.compare(as_passage(quotes), f"{question}? {words}.").follows
@@ -83,7 +83,7 @@ def _fits(question: str, words: str, quotes: Sequence[Quote], reader: Reader) ->
     finds = [find for source in sources for find in finder.find(question, source)]
     odds = max((find.odds for find in finds if agrees(find)), default=-math.inf)
     if odds >= FOUND:
-        return odds >= FOUND_PLAINLY or follows() >= FITS
+        return follows() >= FITS
     # It seldom believes in an answer that takes two sentences, but it still points to it.
     joined = Source(kind="note", title="Results", passage=as_passage(quotes))
     return any(map(agrees, finder.find(question, joined)[:1])) and follows() >= FITS_WELL

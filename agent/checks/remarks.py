@@ -26,6 +26,7 @@ _NOT_FOUND = re.compile(
     rf"(?i)\bI (?:(?:could|can|did|was|do){_NOT}|can't|cannot|was unable|found no)"
     rf"|\b(?:sources?|results|passages?|documents?|text) (?:do|does|did){_NOT}"
     r"|\bnot (?:\w+ly )?(?:specified|mentioned|stated|provided|given|found) in\b|\bno information\b"
+    r"|\b(?:is|are) not (?:\w+ly )?(?:specified|mentioned|stated|provided|given)[\W\d]*\Z"
 )
 # "I could not find it, but it is Paris" does claim something.
 _GOES_ON = re.compile(r"(?i)\b(?:but|think|believe|sure|confirm)\b.{0,200}\b(?:is|was|are|were)\b")

@@ -78,6 +78,14 @@ def test_a_refusal_or_a_guess_becomes_an_admission_that_is_neither_ticked_nor_fl
     assert (turn.answer, turn.report.verdict) == (NO_ANSWER_FOUND, "unchecked")
 
 
+@pytest.mark.parametrize(
+    "reply", ["The Orvik Lighthouse was designed by Marta Lindqvist.", "The designer is not given."]
+)
+def test_an_answer_about_something_else_or_about_nothing_becomes_an_admission(reply):
+    turn = json_agent(SEARCH, *[reply] * 3).ask("Who designed the Pellam tower?")
+    assert turn.answer == NO_ANSWER_FOUND
+
+
 def test_a_hesitant_refusal_is_asked_again_only_once_and_never_ticked():
     wavers = hesitant("Not found.", "Not", 0.45)
     agent = json_agent(SEARCH, wavers, RIGHT)
@@ -99,6 +107,7 @@ def test_a_hesitant_refusal_is_asked_again_only_once_and_never_ticked():
             "The first radio was shown in 1893.",
         ),
         ("What language is spoken most in Harle?", "English is spoken most in Harle."),
+        ("who designed the pellam tower", RIGHT),
         ("Where was Marta Lindqvist born?", "Marta Lindqvist was an architect."),
         (
             "Are Harle and Keldby the same level of city?",

@@ -119,6 +119,13 @@ def test_a_number_may_be_left_out_if_the_model_is_certain_or_agrees_twice(checke
     assert agent.ask(question).report.verdict == verdict
 
 
+def test_a_sum_of_three_numbers_that_it_is_only_fairly_sure_of_is_tried_again():
+    question = "Al has 4 pens and 22 books. He buys 6 more pens. How many pens has he in all?"
+    script = hesitant("calculate: 4 + 6 + 22", " + 22", 0.7), "4 + 6 = 10\nResult: 10", "Al has 10."
+    turn = json_agent(*script).ask(question)
+    assert [step.result.value for step in turn.steps] == ["32", "10"] and doubts(turn)
+
+
 def sent_back(turn):
     return [each.correction for each in turn.all(ReplyRejected)]
 

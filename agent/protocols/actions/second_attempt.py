@@ -101,7 +101,8 @@ def is_wanted(turn: Turn, made: Attempts) -> bool:
     amounts = [figure for figure in read_figures(turn.question) if not figure.spelled]
     uses_all = all(any(each.value in used for each in figure.readings) for figure in amounts)
     is_english = may_be_english(turn.question)  # its sums are far worse in others
-    return sureness(made.first) < (SURE if uses_all and is_english else CERTAIN)
+    is_simple = uses_all and len(amounts) <= 2  # of three numbers, one may not belong in the sum
+    return sureness(made.first) < (SURE if is_simple and is_english else CERTAIN)
 
 
 def messages(turn: Turn, history: Sequence[Turn]) -> tuple[Json, ...]:
