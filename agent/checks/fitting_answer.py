@@ -5,11 +5,11 @@ played. So the checks' model reads the question itself, followed by the answer's
 finder answers the question from the same passages without seeing the answer.
 """
 
-import math
 import re
 from collections.abc import Sequence
 
 from agent.checks.entailment import Reader
+from agent.checks.passage import read_line
 from agent.checks.review import Review
 from agent.models.finder import Find
 from agent.report import Quote
@@ -68,8 +68,8 @@ def as_passage(quotes: Sequence[Quote]) -> str:
 def _fits(question: str, words: str, quotes: Sequence[Quote], reader: Reader) -> bool:
     """Each model is taken in by near misses of its own, so both must agree."""
 
-    def follows() -> float:
-        return reader.compare(as_passage(quotes), f"{question}? {words}.").follows
+    def follows(answer: str) -> float:
+        return reader.compare(as_passage(quotes), f"{question}? {answer}.").follows
 
     def agrees(find: Find) -> bool:
         found = _content(find.words) - _content(question)
@@ -78,15 +78,20 @@ def _fits(question: str, words: str, quotes: Sequence[Quote], reader: Reader) ->
     if _ASKS_FOR_A_RANK.search(question) and not _GIVES_A_RANK.search(as_passage(quotes)):
         return False  # both take "widely spoken" for "most spoken"
     if not (finder := reader.finder):
-        return follows() >= FITS
+        return follows(words) >= FITS
     sources = dict.fromkeys(quote.source for quote in quotes)
     finds = [find for source in sources for find in finder.find(question, source)]
-    odds = max((find.odds for find in finds if agrees(find)), default=-math.inf)
-    if odds >= FOUND:
-        return follows() >= FITS
-    # It seldom believes in an answer that takes two sentences, but it still points to it.
-    joined = Source(kind="note", title="Results", passage=as_passage(quotes))
-    return any(map(agrees, finder.find(question, joined)[:1])) and follows() >= FITS_WELL
+    best, least = max(filter(agrees, finds), key=lambda find: find.odds, default=None), FITS
+    if not best or best.odds < FOUND:
+        # It seldom believes in an answer that takes two sentences, but it still points to it.
+        joined = Source(kind="note", title="Results", passage=as_passage(quotes))
+        best, least = finder.find(question, joined)[0], FITS_WELL
+    if not agrees(best) or follows(words) < least:
+        return False
+    # A whole true sentence about another thing would carry the question along with it.
+    said = " ".join([words, *(f"{source.title}. {source.passage}" for source in sources)])
+    is_covered = is_long(question) or read_line(question).roots <= read_line(said).roots
+    return is_covered or follows(best.words) >= FITS
 
 
 def _content(text: str) -> set[str]:
