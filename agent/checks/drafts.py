@@ -14,6 +14,7 @@ from agent.checks.tracing import trace
 from agent.settings import Settings
 from agent.text.languages import may_be_english
 from agent.text.names import read_names
+from agent.text.questions import is_long
 from agent.turn import Turn
 
 
@@ -63,8 +64,11 @@ def _has_unknown_name(review: Review, history: Sequence[Turn]) -> bool:
 
 
 def _is_off_the_subject(review: Review) -> bool:
-    """The question has names, and neither the draft nor the passages behind it have any of them."""
+    """Neither the draft nor its passages have any of the names in the question.
+
+    The answer to a long one may rest on a second search, which rightly has none of them.
+    """
     sources = {quote.source for claim in review.claims for quote in claim.quotes[:1]}
     have = read_line(" ".join([review.text, *(f"{s.title}. {s.passage}" for s in sources)])).roots
     names = [read_line(name.text).roots for name in read_names(review.turn.question)]
-    return bool(names) and all(map(have.isdisjoint, names))
+    return bool(names) and not is_long(review.turn.question) and all(map(have.isdisjoint, names))

@@ -48,6 +48,7 @@ def misfit(review: Review) -> str:
     if worked_out or is_data or language_of(as_passage(quotes)) != "en":
         return ""
     added = [_added(claim.statement.text, question) for claim in review.claims]
+    is_second_hop = len(review.turn.steps) > 1 and is_long(question)
     for claim, words in zip(review.claims, added, strict=True):
         # Who did not play a part is no answer to who did.
         evades = _NAMES_SOMETHING.match(question) and _DENIAL.search(words)
@@ -56,7 +57,7 @@ def misfit(review: Review) -> str:
         if len(review.turn.steps) == 1 and not is_long(question):
             # Or a stray sentence on another subject supplies the word that this one lacks.
             quotes = [quote for quote in quotes if quote.source.title == quotes[0].source.title]
-        if may_fit and _fits(question, words, quotes, reader):
+        if may_fit and _fits(question, words, quotes, reader, is_second_hop):
             return ""
     return added[0]
 
@@ -65,7 +66,9 @@ def as_passage(quotes: Sequence[Quote]) -> str:
     return " ".join(f"{quote.source.title}: {quote.text}" for quote in quotes)
 
 
-def _fits(question: str, words: str, quotes: Sequence[Quote], reader: Reader) -> bool:
+def _fits(
+    question: str, words: str, quotes: Sequence[Quote], reader: Reader, is_second_hop: bool
+) -> bool:
     """Each model is taken in by near misses of its own, so both must agree."""
 
     def follows(answer: str) -> float:
@@ -90,7 +93,7 @@ def _fits(question: str, words: str, quotes: Sequence[Quote], reader: Reader) ->
         return False
     # A whole true sentence about another thing would carry the question along with it.
     said = " ".join([words, *(f"{source.title}. {source.passage}" for source in sources)])
-    is_covered = is_long(question) or read_line(question).roots <= read_line(said).roots
+    is_covered = is_second_hop or read_line(question).roots <= read_line(said).roots
     return is_covered or follows(best.words) >= FITS
 
 

@@ -64,7 +64,8 @@ def test_one_fact_is_answered_from_its_sentence_alone_and_ticked():
 
 def test_a_name_in_the_first_result_leads_to_the_second():
     question = "The designer of the Orvik Lighthouse was the second wife of which painter?"
-    agent = json_agent(SEARCH, "Not found.", "Marta Lindqvist was the second wife of Edvin Rask.")
+    answer = "The Orvik Lighthouse's designer, Marta Lindqvist, was the second wife of Edvin Rask."
+    agent = json_agent(SEARCH, "Not found.", answer)
     turn = agent.ask(question)
     assert turn.steps[1].call.arguments["query"].startswith("Marta Lindqvist")
     assert "Edvin Rask" in agent.setup.model.requests[2].messages[-1]["content"]
