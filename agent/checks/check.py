@@ -119,8 +119,8 @@ def _judged(judge: Judge, statement: Statement, numbers: Sequence[Traced]) -> Ju
     sentence, text = statement.sentence, statement.text
     if text.endswith(("?", "？")) or not text:
         return None
-    if found_nothing(text) and is_remark(text):  # it may name what was asked, and claim nothing
-        return None
+    if found_nothing(text) and is_remark(text) and len(clauses(text)) == 1:
+        return None  # it names what was asked, and claims nothing
     if sentence.is_heading:  # a title claims nothing, but a headline does
         return judge.denial(statement) if len(text.split()) > 3 else None
     if claimed_action(text) and len(clauses(text)) == 1 and " that " not in text and not numbers:

@@ -31,7 +31,7 @@ _RANKS = (
     r"most|least|first|last|best|worst|(?!\w*(?:(?<![eo])west|forest|interest|test|quest|harvest|suggest)\b)"
     r"[a-z]{3,}est"
 )
-_ASKS_FOR_A_RANK = re.compile(rf"\b(?<!at )(?:{_RANKS})\b(?! name)")
+_ASKS_FOR_A_RANK = re.compile(rf"\b(?<!at )(?!last\Z)(?:{_RANKS})\b(?! name)")
 _GIVES_A_RANK = re.compile(
     rf"(?i)\b(?:{_RANKS}|top|only|main|major|record|debut|final)\b|\b(?:prima|lead|origin)"
 )

@@ -12,9 +12,7 @@ from agent.checks.working_doubts import quantities
 from agent.text.languages import language_of
 from agent.text.names import read_names
 from agent.text.numbers import read_figures
-from agent.text.questions import (
-    YES_OR_NO,
-)
+from agent.text.questions import YES_OR_NO
 from agent.text.sentences import sentences
 
 _BOTH = re.compile(

@@ -62,6 +62,14 @@ def test_one_fact_is_answered_from_its_sentence_alone_and_ticked():
     assert recorded_requests.rebuild(turn, []) == agent.setup.model.requests
 
 
+def test_to_last_is_no_rank():
+    question = "How long did the Tolnay Uprising last?"
+    turn = json_agent(f"search_wikipedia: {question}", "The Tolnay Uprising lasted 63 days.").ask(
+        question
+    )
+    assert turn.report.verdict == "checked", turn.report.doubts
+
+
 def test_a_name_in_the_first_result_leads_to_the_second():
     question = "The designer of the Orvik Lighthouse was the second wife of which painter?"
     answer = "The Orvik Lighthouse's designer, Marta Lindqvist, was the second wife of Edvin Rask."

@@ -20,9 +20,7 @@ from agent.protocols.actions.lines import bare_answer
 from agent.protocols.actions.reading_route import finder_for
 from agent.protocols.base import Decision, View
 from agent.results import Source
-from agent.text.questions import (
-    is_long,
-)
+from agent.text.questions import is_long
 from agent.text.words import terms
 from agent.turn import Turn
 
