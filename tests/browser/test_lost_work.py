@@ -155,7 +155,7 @@ def test_a_students_question_outlives_a_restart_and_a_dropped_connection(browser
         ) as app,
         visit(browser, app.url) as page,
     ):
-        page.keyboard.type("ABCD\n")
+        page.locator("input:focus").press_sequentially("ABCD\n")  # the focus comes after loading
         ask(page, "One")
         expect(button(page, "Retry")).to_be_visible()
         attach(page, "notes.txt", b"Uploaded to a server that is about to stop.")
