@@ -9,7 +9,6 @@ import re
 from collections.abc import Sequence
 
 from agent.checks.entailment import Reader
-from agent.checks.passage import read_line
 from agent.checks.review import Review
 from agent.models.finder import Find
 from agent.report import Quote
@@ -92,9 +91,7 @@ def _fits(
     if not agrees(best) or follows(words) < least:
         return False
     # A whole true sentence about another thing would carry the question along with it.
-    said = " ".join([words, *(f"{source.title}. {source.passage}" for source in sources)])
-    is_covered = is_second_hop or read_line(question).roots <= read_line(said).roots
-    return is_covered or follows(best.words) >= FITS
+    return is_second_hop or follows(best.words) >= FITS
 
 
 def _content(text: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""A question for one fact, on the real reranker, finder and checks' model. All is invented."""
+"""A question for one fact, on the real reranker, finder and checks' model."""
 
 import json
 
@@ -24,6 +24,7 @@ ARTICLES = {
     "Keldby": "Keldby is a county-level city in the north of the province.",
     "Harle": "Harle is a prefecture-level city on the coast. English is widely spoken in Harle.",
     "Dunmere": "The population of Dunmere is 8,400. It has an area of 12 square kilometres.",
+    "Doctor Who": "The first actor to play the Master, an enemy of the Doctor, was Roger Delgado.",
     "Radio": "The first radio was shown in 1893, as a prototype that never went on sale.",
 }
 SEARCH = "search_wikipedia: who designed the Orvik Lighthouse"
@@ -117,6 +118,10 @@ def test_a_hesitant_refusal_is_asked_again_only_once_and_never_ticked():
         ),
         ("What language is spoken most in Harle?", "English is spoken most in Harle."),
         ("who designed the pellam tower", RIGHT),
+        (
+            "Who was the first actor to play Doctor Who?",
+            "Roger Delgado was the first actor to play the role of the Master in Doctor Who.",
+        ),
         ("Where was Marta Lindqvist born?", "Marta Lindqvist was an architect."),
         (
             "Are Harle and Keldby the same level of city?",
