@@ -35,6 +35,11 @@ class Source(Record):
     ocr: bool = False  # it was read from a picture, so a letter or a digit may be wrong
     by_a_model: bool = False  # it is, or may be, what another agent replied
 
+    @property
+    def with_title(self) -> str:
+        """The passage may say only "he" or "it" for what the title names."""
+        return f"{self.title}. {self.passage}"
+
 
 class Value(Record):
     """One thing that was computed: a line of a worksheet, a root, a conversion."""

@@ -41,7 +41,7 @@ class Judge:
     def __init__(self, reader: Reader, evidence: Evidence, question: str) -> None:
         self.reader, self.evidence, self.question = reader, evidence, question
         self.sources = list(evidence.steps)
-        self.known = " ".join([question, *(f"{s.title}. {s.passage}" for s in self.sources)])
+        self.known = " ".join([question, *(s.with_title for s in self.sources)])
         # What the user stated is evidence, but not what they asked.
         stated = [each for each in sentences(question)[:-1] if not each.endswith(("?", "？"))]
         if stated:

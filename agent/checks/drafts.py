@@ -22,8 +22,8 @@ from agent.turn import Turn
 class Shortfalls:
     working: bool  # the question asks for a sum or a conversion, and it only quotes figures
     source: bool  # it has a name or a number that no result has, or is about something else
-    support: bool  # the checks' model finds a sentence of it in no result
     amount: bool  # that is an amount, so it may have been worked out in the head
+    support: bool  # the checks' model finds a sentence of it in no result
     result: bool  # it has a number from nowhere, and not the one that was calculated
     answer: bool  # it answers only a part of the question, or none
     misfit: str  # its words, where the checks' model does not find them to be the answer
@@ -57,7 +57,7 @@ def _has_unknown_name(review: Review, history: Sequence[Turn]) -> bool:
     if not may_be_english(review.text):
         return False
     said = [text for each in history for text in (each.question, each.answer)]
-    passages = [f"{source.title}. {source.passage}" for source in review.evidence.steps]
+    passages = [source.with_title for source in review.evidence.steps]
     known = " ".join([review.turn.question, *said, *passages])
     roots = read_line(known).roots
     return any(not read_line(name.text).roots <= roots for name in read_names(review.text, known))
@@ -69,6 +69,6 @@ def _is_off_the_subject(review: Review) -> bool:
     The answer to a long one may rest on a second search, which rightly has none of them.
     """
     sources = {quote.source for claim in review.claims for quote in claim.quotes[:1]}
-    have = read_line(" ".join([review.text, *(f"{s.title}. {s.passage}" for s in sources)])).roots
+    have = read_line(" ".join([review.text, *(s.with_title for s in sources)])).roots
     names = [read_line(name.text).roots for name in read_names(review.turn.question)]
     return bool(names) and not is_long(review.turn.question) and all(map(have.isdisjoint, names))

@@ -12,7 +12,6 @@ from agent.checks.entailment import Reader
 from agent.checks.review import Review
 from agent.models.finder import Find
 from agent.report import Quote
-from agent.results import Source
 from agent.text.languages import language_of
 from agent.text.numbers import read_figures
 from agent.text.questions import asks_for_one_fact, is_long
@@ -86,8 +85,7 @@ def _fits(
     best, least = max(filter(agrees, finds), key=lambda find: find.odds, default=None), FITS
     if not best or best.odds < FOUND:
         # It seldom believes in an answer that takes two sentences, but it still points to it.
-        joined = Source(kind="note", title="Results", passage=as_passage(quotes))
-        best, least = finder.find(question, joined)[0], FITS_WELL
+        best, least = finder.best_in(question, as_passage(quotes)), FITS_WELL
     if not agrees(best) or follows(words) < least:
         return False
     # A whole true sentence about another thing would carry the question along with it.

@@ -105,7 +105,7 @@ def passed_over(review: Review) -> list[str]:
     if len(review.turn.steps) != 1 or review.computed or not may_be_english(question):
         return []
     said = read_line(review.text).roots
-    passages = [read_line(f"{source.title}. {source.passage}").roots for source in sources]
+    passages = [read_line(source.with_title).roots for source in sources]
     have = said | max(passages, key=lambda roots: len(roots & said), default=said)
     asked = {word: roots for word in words(review.asked) if (roots := read_line(word).roots)}
     lost = [word for word, roots in asked.items() if not roots & have]

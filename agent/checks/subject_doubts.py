@@ -85,7 +85,7 @@ def _left_aside(review: Review) -> Iterator[str]:
         return
     if len(searches := [step.result for step in review.turn.steps if step.result]) > 1:
         sources |= {source for result in searches for source in result.sources[:1]}  # a first hop
-    passages = " ".join(f"{source.title}. {source.passage}" for source in sources)
+    passages = " ".join(source.with_title for source in sources)
     # The checks' model has read the words around a fact, but not those around a result.
     have = read_line(passages if review.stated else f"{passages} {review.text}")
     lost = [] if review.stated else [f.text for f in quantities(review) if not have.has(f)]

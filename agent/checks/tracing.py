@@ -48,7 +48,7 @@ class Trace:
 
 def trace(text: str, turn: Turn, history: Sequence[Turn]) -> Trace:
     evidence = gather(text, turn, history)
-    texts = [turn.question, *(f"{source.title}. {source.passage}" for source in evidence.steps)]
+    texts = [turn.question, *(source.with_title for source in evidence.steps)]
     answer = read_answer(text, evidence.passages, {source.title for source in evidence.steps})
     said = list(statements(answer, turn.question, " ".join(texts)))
     numbers = trace_numbers(answer, said, turn.question, evidence.facts)

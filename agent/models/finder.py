@@ -35,12 +35,16 @@ class Finder:
     def find(self, question: str, source: Source) -> tuple[Find, ...]:
         """Best first, and at least one. It has seen only questions, so a query is put as one."""
         asked = question[-MAX_QUESTION_CHARACTERS:].strip(" ?.")
-        title = f"{source.title}. "
-        text = title + source.passage
+        text = source.with_title
+        title = text.removesuffix(source.passage)
         return tuple(
             Find(text[start:end].strip().removeprefix(title), end - len(title), odds)
             for start, end, odds in _find(self._folder, f"{asked[:1].upper()}{asked[1:]}?", text)
         ) or (Find("", 0, -math.inf),)
+
+    def best_in(self, question: str, results: str) -> Find:
+        """In sentences that were put together from several sources."""
+        return self.find(question, Source(kind="note", title="Results", passage=results))[0]
 
 
 @lru_cache(maxsize=256)  # the protocol and the checks ask about the same passages

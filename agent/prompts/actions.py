@@ -4,7 +4,7 @@ import json
 import math
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -125,10 +125,13 @@ def conclusion(working: str, result: str, language: str) -> tuple[Json, ...]:
 
 
 def second_attempt(earlier: Sequence[tuple[str, str]], question: str) -> tuple[Json, ...]:
-    messages = []
-    for asked, answered in earlier:
-        messages += [prompts.user(asked), prompts.assistant(answered)]
-    return (*messages, prompts.user(f"{question}\n\n{_IN_WORDS}"))
+    return (*_exchanges(earlier), prompts.user(f"{question}\n\n{_IN_WORDS}"))
+
+
+def _exchanges(pairs: Iterable[tuple[str, str]]) -> list[Json]:
+    return [
+        each for asked, said in pairs for each in (prompts.user(asked), prompts.assistant(said))
+    ]
 
 
 def close_reading(
@@ -141,9 +144,7 @@ def close_reading(
     """With a hint, even an empty one, it is not offered the way out."""
     usual = is_usual(system_prompt)
     messages = [] if usual else [prompts.system(system_prompt.removeprefix(prompts.SYSTEM))]
-    for asked, answered in earlier:
-        messages.append(prompts.user(prompts.start_of(asked, 200)))
-        messages.append(prompts.assistant(prompts.start_of(answered, 200)))
+    messages += _exchanges((prompts.start_of(a, 200), prompts.start_of(b, 200)) for a, b in earlier)
     length = " in one short sentence" if usual else ""
     task = f"Using only the text above, answer{length}: {question}"
     otherwise = f'\nIf the text does not say, reply "{NOT_FOUND}"'

@@ -26,7 +26,7 @@ class Entry:
 
     @property
     def helpers(self) -> tuple["Entry", ...]:
-        return (RERANKER, FINDER) if self.uses_search_helpers else ()
+        return SEARCH_HELPERS if self.uses_search_helpers else ()
 
     @property
     def total_bytes(self) -> int:
@@ -93,6 +93,7 @@ def _encoder(name: str, repo: str, download_bytes: int, converted_bytes: int) ->
 
 RERANKER = _encoder("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", 92_000_000, 37_000_000)
 FINDER = _encoder("finder", "deepset/tinyroberta-squad2", 328_000_000, 125_000_000)
+SEARCH_HELPERS = RERANKER, FINDER
 CHECKER = _encoder(
     "checker", "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", 879_000_000, 686_000_000
 )

@@ -14,7 +14,7 @@ from agent.models.builtin.catalog import (
     CATALOG,
     FINDER,
     FROM_WEIGHTS,
-    RERANKER,
+    SEARCH_HELPERS,
     Candidate,
     Unusable,
     candidate,
@@ -29,7 +29,7 @@ _given_up: set[Path] = set()  # until the next start, so that no turn waits for 
 def download(name: str, settings: Settings) -> Iterator[Progress]:
     """Fetch and convert a named model into the models folder, without loading it."""
     if name == FINDER.name:  # for a small model on another server
-        for entry in (RERANKER, FINDER):
+        for entry in SEARCH_HELPERS:
             yield from install(helper(entry, settings), Flag())
         return
     model = candidate(name, settings)

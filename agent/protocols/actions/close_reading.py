@@ -19,7 +19,6 @@ from agent.protocols.actions.leads import searched_for, second_searches
 from agent.protocols.actions.lines import bare_answer
 from agent.protocols.actions.reading_route import finder_for
 from agent.protocols.base import Decision, View
-from agent.results import Source
 from agent.text.questions import is_long
 from agent.text.words import terms
 from agent.turn import Turn
@@ -83,7 +82,7 @@ def _found(turn: Turn) -> str:
 
 def _best_find(turn: Turn, finder: Finder) -> Find:
     """In what was shown, or in the whole of the last search's best passage."""
-    shown = Source(kind="note", title="Results", passage=_found(turn))
+    shown = _found(turn)
     whole = [step.result.sources[0] for step in turn.steps if step.result and step.result.sources]
-    finds = [finder.find(turn.question, source)[0] for source in (shown, whole[-1])]
-    return max(finds, key=lambda find: (find.words in shown.passage, find.odds))
+    finds = finder.best_in(turn.question, shown), finder.find(turn.question, whole[-1])[0]
+    return max(finds, key=lambda find: (find.words in shown, find.odds))

@@ -46,7 +46,7 @@ def _leads(first: ToolFinished, question: str, finder: Finder) -> list[str]:
         return []
     shown = (s for s in first.sources if first.text.startswith(s.title))
     source = next(shown, first.sources[0])
-    words, have = re.findall(r"\w+", question), read_line(f"{source.title}. {source.passage}").roots
+    words, have = re.findall(r"\w+", question), read_line(source.with_title).roots
     left = list(dict.fromkeys(word for word in words if read_line(word).roots - have))
     covered = [at for at, word in enumerate(words) if read_line(word).roots & have]
     if not covered or len(left) < (1 if is_long(question) else 2):

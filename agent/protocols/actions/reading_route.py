@@ -52,13 +52,14 @@ def is_wanted(view: View) -> bool:
 
 def _may_need_a_sum(turn: Turn, finder: Finder) -> bool:
     question, source = turn.question, turn.sources[0]
-    best = finder.find(question, source)[0]
     if WANTS_A_SUM.search(question):
         return True
-    wants_an_amount = best.is_an_amount or WANTS_A_NUMBER.search(question)
-    if WANTS_NO_AMOUNT.match(question) or not wants_an_amount:
+    if WANTS_NO_AMOUNT.match(question):
         return False
-    passage = read_line(f"{source.title}. {source.passage}")
+    best = finder.find(question, source)[0]
+    if not (best.is_an_amount or WANTS_A_NUMBER.search(question)):
+        return False
+    passage = read_line(source.with_title)
     has_its_own = any(not (f.is_year or passage.has(f)) for f in read_figures(question))
     units = {figure.unit for figure in passage.figures}
     # Asked for a density, the finder points to the population.
