@@ -79,7 +79,7 @@ FROM_WEIGHTS = {
             *("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"),
         ),
         6_168_000_000,
-        1_870_000_000,
+        1_912_000_000,
         converter="agent.models.builtin.convert:convert_to_four_bits",
     )
 }

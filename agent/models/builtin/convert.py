@@ -1,6 +1,7 @@
 """Turns SmolLM's published weights into the GGUF file that llama.cpp runs."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,6 +18,9 @@ _FAMILIES = {
     "smollm3": (gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe"),
 }
 _ROWS_AT_ONCE = 4096  # the embeddings of a large vocabulary would take gigabytes in one piece
+# Errors cost most in these: the embeddings, which also score the next token, attention's values,
+# and what the first two layers write. The last two kinds add 2% to a four-bit file.
+_SENSITIVE = re.compile(r"embed_tokens|v_proj|layers\.[01]\.mlp\.down_proj")
 
 
 def convert(source: Path, target: Path, quantisation: str = "Q8_0") -> Iterator[float]:
@@ -40,7 +44,7 @@ def convert(source: Path, target: Path, quantisation: str = "Q8_0") -> Iterator[
         kind = Type[quantisation]
         if bits.ndim == 1:
             kind = Type.F32
-        elif "embed_tokens" in name:  # it also scores the next token, so errors in it cost most
+        elif _SENSITIVE.search(name):
             kind = Type.Q8_0
         new_name = names.get_name(name, try_suffixes=(".weight",))
         assert new_name, name
