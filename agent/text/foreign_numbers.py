@@ -90,7 +90,8 @@ def _patterns(language: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """One word, and a run of them. Nothing need part two, as in "duemila"."""
     word = "|".join(sorted(vocabulary(language), key=len, reverse=True))
     gap = rf"[- ]?(?:(?:{_LINKS[language]})[- ]?)?"
-    run = rf"(?<!{LETTER})(?:{word})(?:{gap}(?:{word})){{0,15}}(?!{LETTER})"
+    end = rf"(?!{LETTER})|(?=mal\b|fach)" if language == "de" else rf"(?!{LETTER})"  # "viermal"
+    run = rf"(?<!{LETTER})(?:{word})(?:{gap}(?:{word})){{0,15}}(?:{end})"
     return re.compile(word, re.IGNORECASE), re.compile(run, re.IGNORECASE)
 
 

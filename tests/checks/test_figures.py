@@ -121,6 +121,7 @@ def test_the_sizes_of_units_are_the_converters():
         ("The tower is 1,234 m tall.", "1234", "m"),
         ("Der Umsatz ist 2,3 Mio. Euro.", "2.3e6", "euro"),
         ("Die Schulden sind 2 Billionen Dollar.", "2e12", "dollar"),
+        ("Sie ist viermal so alt wie er.", "4", None),
         ("Er ist nach einundzwanzig Tagen zurück.", "21", "day"),
         ("La deuda es de 3 mil millones de euros.", "3e9", "euro"),
         ("El río tiene doscientos treinta y cinco kilómetros.", "235", "km"),
