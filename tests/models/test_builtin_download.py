@@ -258,6 +258,8 @@ def test_weights_are_converted_and_the_download_is_then_removed(hub, name):
     first = {t.name: list(gguf.dequantize(t.data, t.tensor_type)[:8, 0]) for t in made.tensors}
     assert first["blk.0.attn_q.weight"] == pytest.approx([0, 4, 1, 5, 2, 6, 3, 7], abs=0.01)
     assert first["blk.0.attn_v.weight"] == pytest.approx(range(8), abs=0.01)
+    kinds = [tensor.tensor_type.name for tensor in made.tensors]
+    assert kinds == ["Q8_0" if name == TINY else "Q4_0", "Q8_0"]
     assert made.fields["general.architecture"].contents() == kind["model_type"]
     assert made.fields["tokenizer.ggml.tokens"].contents() == ["a", "b", "<end>"]
     assert made.fields["tokenizer.chat_template"].contents() == "{{ messages }}"

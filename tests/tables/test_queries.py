@@ -101,6 +101,15 @@ REFERENCE = {
         "FROM sales",
         [[float(QUARTERS[0] - QUARTERS[1])]],
     ),
+    "count of a test": (
+        "SELECT count(Returned = 'yes'), count(Region = 'East' AND Returned = 'no') FROM sales",
+        [
+            [
+                sum(s.returned == "yes" for s in SALES),
+                sum(s.region == "East" and s.returned == "no" for s in SALES),
+            ]
+        ],
+    ),
     "filtered mean": (
         "SELECT round(avg(Revenue), 3) FROM sales WHERE Returned = 'no'",
         [[float(round(statistics.mean(s.revenue for s in SALES if s.returned == "no"), 3))]],

@@ -28,8 +28,11 @@ def as_meant(tree: exp.Expr) -> exp.Expr:
             _take_exact_middle(node)
         elif isinstance(node, exp.Sum) and _is_interval(node.this):
             _add_up_times(node)
-        elif isinstance(node, exp.Avg) and isinstance(node.this.unnest(), exp.Predicate):
+        elif isinstance(node, exp.Avg) and _is_a_test(node.this):
             _cast(node.this, "INTEGER")  # the share of rows for which it is true
+        elif isinstance(node, exp.Count) and node.this and _is_a_test(node.this):
+            # COUNT would take the rows for which it is false too.
+            node.set("this", exp.Nullif(this=node.this, expression=exp.false()))
         elif isinstance(node, exp.Cast) and node.to.is_type("float"):
             node.set("to", exp.DataType.build("DOUBLE"))  # REAL and FLOAT keep only seven digits
         elif isinstance(node, exp.Anonymous) and node.name.lower() in _OTHER_NAMES:
@@ -53,6 +56,10 @@ def spell_yes_and_no(tree: exp.Expr) -> None:
                 own = [word for word in words if word in side]
                 if literal.name.lower() in side and len(own) == 1:
                     literal.replace(exp.Literal.string(own[0]))
+
+
+def _is_a_test(node: exp.Expr) -> bool:
+    return isinstance(node.unnest(), exp.Predicate | exp.Connector | exp.Not)
 
 
 def _take_exact_middle(middle: exp.Expr) -> None:
