@@ -21,7 +21,7 @@ from agent.events import (
 from agent.models.base import Stopped
 from agent.protocols import PROTOCOLS
 from agent.sifting import portions_without, sift
-from agent.tools.base import ToolContext, ToolResult
+from agent.tools.base import ToolResult
 from agent.tools.running import run_call
 from agent.turn import number_sources
 from agent.turn_setup import Job
@@ -39,9 +39,7 @@ def describe_files(job: Job) -> Iterator[FilesDescribed | Progress]:
     names = job.turn.started.attachments
     if names and not job.turn.last(FilesDescribed) and not job.turn.last(ModelRequested):
         yield Progress(text="Reading the attached files")
-        texts = [
-            t.describe_files(names, _context(job)) for t in job.setup.tools if t.describe_files
-        ]
+        texts = [t.describe_files(names, job.context) for t in job.setup.tools if t.describe_files]
         if any(texts):
             yield FilesDescribed(text="\n".join(filter(None, texts)))
 
@@ -89,24 +87,10 @@ def _refusal(job: Job, call: Call) -> tuple[Outcome, ToolResult] | None:
     return None if job.setup.approve(call, job.stop) else ("refused", ToolResult(prompts.REFUSED))
 
 
-def _context(job: Job) -> ToolContext:
-    results = [result for turn in job.turns for result in turn.all(ToolFinished)]
-    return ToolContext(
-        settings=job.setup.settings,
-        question=job.turn.question,
-        files=job.files,
-        user_text=tuple(turn.question for turn in job.turns),
-        source_urls=frozenset(s.url for result in results for s in result.sources if s.url),
-        earlier=tuple(result for result in results if result.outcome == "ok"),
-        stop=job.stop,
-        loop=job.loop,
-    )
-
-
 def _in_parallel(job: Job, calls: list[Call]) -> Iterator[Event | Live]:
     tools = {tool.name: tool for tool in job.setup.tools}
     given_up = threading.Event()  # on Stop, and when the time is up
-    context = replace(_context(job), stop=given_up)
+    context = replace(job.context, stop=given_up)
     news: queue.Queue[tuple[Call, Progress | tuple[Outcome, ToolResult, float]]] = queue.Queue()
     began = time.monotonic()
 

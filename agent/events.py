@@ -45,6 +45,7 @@ class Hesitation(Record):
     start: int  # in the reply's text
     token: str
     chance: float
+    rivals: dict[str, float] = Field(default_factory=dict)  # only for the first token
 
 
 class Plan(Record):
@@ -124,6 +125,7 @@ class ModelReplied(Timed):
     text: str  # as the model wrote it
     thought: str = ""
     calls: tuple[Call, ...] = ()
+    reason: str = ""  # why Workings made those calls itself, in place of what the model wrote
     answer: str | None = None
     doubts: tuple[str, ...] = ()  # why the protocol distrusts that answer, in plain words
     confirmed: bool = False  # it was certain of its sums, or a second attempt agreed with them

@@ -25,7 +25,7 @@ def ask_model(job: Job, must_answer: bool) -> Generator[Event | Live, None, str 
     while True:
         window = model.context_tokens()
         budget = min(limit, window - min(window // 4, 2048))  # the reply needs room too
-        view = View(job.turn, job.history, budget, must_answer, job.setup.settings)
+        view = View(job.turn, job.history, budget, must_answer, job.context)
         prompt = PROTOCOLS[job.turn.protocol].prompt(view)
         yield recorded_requests.record(prompt, job.turns)
         began = time.monotonic()
@@ -52,6 +52,7 @@ def ask_model(job: Job, must_answer: bool) -> Generator[Event | Live, None, str 
         text=reply.text,
         thought="\n\n".join(filter(None, [reply.thought, decision.thought])),
         calls=decision.calls,
+        reason=decision.reason,
         answer=decision.answer,
         doubts=decision.doubts,
         confirmed=decision.confirmed,

@@ -32,6 +32,7 @@ class Step:
     started: ToolStarted
     result: ToolFinished | None
     thought: str
+    reason: str = ""  # why Workings made the call, if the model did not
 
     @property
     def call(self) -> Call:
@@ -111,9 +112,9 @@ class Turn:
     @property
     def steps(self) -> list[Step]:
         results = {result.call_id: result for result in self.all(ToolFinished)}
-        thoughts = {c.id: reply.thought for reply in self.all(ModelReplied) for c in reply.calls}
+        why = {c.id: (r.thought, r.reason) for r in self.all(ModelReplied) for c in r.calls}
         return [
-            Step(started, results.get(started.call.id), thoughts.get(started.call.id, ""))
+            Step(started, results.get(started.call.id), *why.get(started.call.id, ("", "")))
             for started in self.all(ToolStarted)
         ]
 

@@ -8,11 +8,11 @@ from threading import Event as Flag
 
 from agent import prompts
 from agent.errors import WorkingsError
-from agent.events import Call, TurnStarted
+from agent.events import Call, ToolFinished, TurnStarted
 from agent.models.base import Model
 from agent.protocols.choice import first_protocol
 from agent.settings import Settings
-from agent.tools.base import Tool
+from agent.tools.base import Tool, ToolContext
 from agent.tools.fitting import fitting
 from agent.turn import Turn
 
@@ -88,3 +88,17 @@ class Job:
     @property
     def turns(self) -> list[Turn]:
         return [*self.history, self.turn]
+
+    @property
+    def context(self) -> ToolContext:
+        results = [result for turn in self.turns for result in turn.all(ToolFinished)]
+        return ToolContext(
+            settings=self.setup.settings,
+            question=self.turn.question,
+            files=self.files,
+            user_text=tuple(turn.question for turn in self.turns),
+            source_urls=frozenset(s.url for result in results for s in result.sources if s.url),
+            earlier=tuple(result for result in results if result.outcome == "ok"),
+            stop=self.stop,
+            loop=self.loop,
+        )

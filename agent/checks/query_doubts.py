@@ -39,14 +39,16 @@ def query_doubts(
             is_a_column = f'"{name.lower()}" number' in described.lower()
             if is_a_column and sql.lower().count(name.lower()) == 1:
                 yield f"The query counts rows, and does not use the amounts in the column {name}."
+    for rows in (result.table for result in results if result.table):
+        first = rows.rows[0] if len(rows.rows) == 1 else ()
+        if len(first) > 1 and first[0] in (None, "") and "group by" in rows.query.lower():
+            yield f"The query picked the rows that have no {rows.columns[0]}."
     if not queries or not may_be_english(question):
         return
     tables = [result.table for result in results if result.table]
     yield from (step.why for rows in tables for step in wrong_steps(question, rows))
-    given = {reading.value for figure in read_figures(question) for reading in figure.readings}
-    for column, number in (pair for rows in tables for pair in _PICKED.findall(rows.query)):
-        if Decimal(number) not in {*given, 0}:
-            yield f"The query picks {column} {number}, which the question does not give."
+    for pick in (pick for rows in tables for pick in invented_picks(question, rows)):
+        yield f"The query picks {pick[1]} {pick[2]}, which the question does not give."
     if _EXTREME_OF_GROUPS.search(" ".join(t.query for t in tables)) and _WHICH.search(question):
         yield "The query takes one row from each group, where the question may mean their total."
     shown = [source.passage for result in results for source in result.sources]
@@ -68,6 +70,11 @@ def query_doubts(
         yield f"The question names {listed(lost)}, which the query does not mention."
     elif (which := _WHICH.search(question)) and _roots(which[1]) - used - _roots(answer):
         yield f"The question asks which {which[1]}, and neither the query nor the answer says."
+
+
+def invented_picks(question: str, rows: Rows) -> Iterator[re.Match[str]]:
+    given = {reading.value for figure in read_figures(question) for reading in figure.readings}
+    return (pick for pick in _PICKED.finditer(rows.query) if Decimal(pick[2]) not in {*given, 0})
 
 
 class WrongStep(NamedTuple):

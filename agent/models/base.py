@@ -46,6 +46,7 @@ class Reply:
     usage: Usage = field(default_factory=Usage)
     truncated: bool = False  # it ran into the limit on output tokens
     tokens: tuple[tuple[str, float], ...] = ()  # each token written, with its probability
+    rivals: tuple[dict[str, float], ...] = ()  # the likeliest tokens in each of those places
     sent: Json | None = None  # with the request, `dialect.sent_body` makes the body from this
 
 

@@ -15,6 +15,8 @@ PATH = "/chat/completions"
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 _WORDS_OF_DETAIL = {"reasoning.text": "text", "reasoning.summary": "summary"}
 
+RIVALS = 5  # of each token, where probabilities are asked for
+
 
 def conversation(request: Request, provider: Provider, server: str, pictures: list[str]) -> Json:
     """The messages and tools of a body. `pictures` are addresses."""
@@ -44,8 +46,13 @@ def options(request: Request, provider: Provider) -> Json:
     if request.stop and provider.local:  # hosted models may refuse it, or stop while thinking
         result["stop"] = list(request.stop)
     if request.probabilities and provider.local:
-        result |= {"logprobs": True, "top_logprobs": 1}
+        result |= {"logprobs": True, "top_logprobs": RIVALS}
     return result
+
+
+def _with_chance(entry: Json) -> tuple[str, float]:
+    chance = 0.0 if entry["logprob"] is None else math.exp(min(entry["logprob"], 0))
+    return well_formed(entry["token"]), chance
 
 
 def own_data(message: Json, server: str) -> Json:
@@ -107,6 +114,7 @@ class ChatReader:
         self._server = server
         self._calls: list[_GrowingCall] = []
         self._tokens: list[tuple[str, float]] = []
+        self._rivals: list[dict[str, float]] = []
         self._details: list[Json] = []
         self._usage = Usage()
         self._finish_reason = ""
@@ -133,8 +141,8 @@ class ChatReader:
         for fragment in delta.get("reasoning_details") or ():
             self._add_detail(fragment)
         for entry in (choice.get("logprobs") or {}).get("content") or ():
-            chance = 0.0 if entry["logprob"] is None else math.exp(min(entry["logprob"], 0))
-            self._tokens.append((well_formed(entry["token"]), chance))
+            self._tokens.append(_with_chance(entry))
+            self._rivals.append(dict(map(_with_chance, entry.get("top_logprobs") or ())))
         thought = delta.get("reasoning") or delta.get("reasoning_content") or ""
         text = delta.get("content") or delta.get("refusal") or ""
         if isinstance(text, list):
@@ -196,4 +204,5 @@ class ChatReader:
             usage=self._usage,
             truncated=reason == "length" and not self.words.stopped,
             tokens=tuple(self._tokens),
+            rivals=tuple(self._rivals),
         )

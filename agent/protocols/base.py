@@ -9,7 +9,7 @@ from agent.events import Call, Hesitation, Json
 from agent.models.base import Reply, Request
 from agent.protocols.window import Exchange, fit, tokens
 from agent.settings import Settings
-from agent.tools.base import ToolResult
+from agent.tools.base import ToolContext, ToolResult
 from agent.turn import Turn
 
 
@@ -25,7 +25,11 @@ class View:
     history: Sequence[Turn]
     budget: int  # tokens
     must_answer: bool
-    settings: Settings | None = None  # with them, a draft can be read by the checks' model
+    context: ToolContext | None = None  # with it, a draft can be checked and a table looked at
+
+    @property
+    def settings(self) -> Settings | None:
+        return self.context.settings if self.context else None
 
     @property
     def tools(self) -> tuple[Json, ...]:
@@ -39,6 +43,7 @@ class Decision:
     calls: tuple[Call, ...] = ()
     answer: str | None = None
     thought: str = ""
+    reason: str = ""  # see `ModelReplied`
     doubts: tuple[str, ...] = ()  # why the answer should not get a tick, in plain words
     confirmed: bool = False  # see `ModelReplied`
     objection: str = ""  # why the protocol sends this answer back

@@ -108,7 +108,11 @@ def step_entry(step: Step, turn: Turn) -> TraceEntry:
         icon=traits_of(call.tool, turn).icon,
         headline=one_line(_headline(call, turn), 70),
         marks=step_marks(step),
-        texts={THOUGHT: step.thought, f"Arguments to {one_line(call.tool, 60)}": _arguments(call)},
+        texts={
+            THOUGHT: step.thought,
+            "Why Workings did this": step.reason,
+            f"Arguments to {one_line(call.tool, 60)}": _arguments(call),
+        },
     )
     if result is None:
         return replace(entry, outcome="running…", running=True)

@@ -33,6 +33,7 @@ AGES = "Cy is 4. Ann is 3 times as old, and Bob is 26 years older than Cy. Their
 SMALLEST = "SELECT region, min(units) AS units FROM sales GROUP BY 1"
 K2 = source("K2 is 8,611 m high. It lies on the border of Pakistan and China.", 3, "K2")
 GUESSED_ROW = """SELECT revenue FROM sales WHERE region = 'North' AND "units" = 7"""
+BLANK_GROUP = "SELECT nullif(region, region) AS region, sum(units) FROM sales GROUP BY 1"
 LAKES = source("Varn covers 9,425 square miles. Imber covers 2,325 square kilometres.")
 EPISODES = source("Ann edited 93 of the 98 episodes of the show.")
 COURTS = source("An NBA court is 28.7 m by 15.2 m. Under FIBA rules it is 28 m by 15 m.")
@@ -107,6 +108,11 @@ def test_a_right_answer_is_checked(checker, asked, answer):
             turn("When did Keldby first win a match?", search(CLUB)),
             "Keldby played its first match in 1932.",
             "as the answer",
+        ),
+        (
+            turn("Which region sold the most units?", query(BLANK_GROUP)),
+            "It has no name.",
+            "have no region",
         ),
         (
             turn("What did the first sale in the North make?", query(GUESSED_ROW)),

@@ -105,6 +105,12 @@ def test_a_hesitant_refusal_is_asked_again_only_once_and_never_ticked():
     assert json_agent(SEARCH, wavers, wavers).ask(DESIGNER).answer == NO_ANSWER_FOUND
 
 
+def test_a_second_reading_that_does_not_fit_the_question_becomes_an_admission():
+    script = SEARCH, hesitant("Not found.", "Not", 0.45), "The Orvik Lighthouse was built in 1871."
+    turn = json_agent(*script).ask(DESIGNER)
+    assert purposes(turn)[-1] == BEST_READING and turn.answer == NO_ANSWER_FOUND
+
+
 @pytest.mark.parametrize(
     ("question", "answer"),
     [

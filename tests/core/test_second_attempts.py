@@ -59,13 +59,21 @@ def test_a_second_attempt_that_comes_to_nothing_leaves_the_first_in_doubt():
     assert turn.answer == "Bo has 8 pens." and doubts(turn)
 
 
-def test_a_query_that_matches_nothing_must_be_tried_again_and_a_guessed_one_is_doubted(tmp_path):
+def test_a_query_for_a_misspelt_value_must_be_tried_again_and_a_guessed_one_is_doubted(tmp_path):
     (tmp_path / "pens.csv").write_text("Owner,Pens\nAl,12\nBo,8\n")
-    query = "query_table: SELECT Pens FROM pens WHERE Owner = "
+    query = "query_table: SELECT SUM(Pens) FROM pens WHERE Owner = "
     agent = json_agent(f"{query}'Bob'", hesitant(f"{query}'Bo'", "Bo", 0.05), "answer: Bo has 8.")
     turn = agent.ask("How many pens has Bo?", [tmp_path / "pens.csv"])
     assert "answer:" not in requests(agent)[1].grammar and "answer:" in requests(agent)[2].grammar
     assert "unsure" in doubts(turn)[0]
+
+
+def test_equations_in_two_unknowns_are_confirmed_by_either_of_them():
+    question = "Al is twice as old as Bo. Together they are 36. How old is Al?"
+    first = hesitant("calculate: solve(al = 2 * bo, al + bo = 36)", "solve", 0.1)
+    agent = json_agent(first, "36 / 3 = 12, and 12 * 2 = 24.\nResult: 24", "answer: Al is 24.")
+    turn = agent.ask(question)
+    assert len(turn.steps) == 1 and turn.answer == "Al is 24." and not doubts(turn)
 
 
 def test_a_looked_up_answer_that_the_model_hesitated_over_is_doubted():
@@ -98,6 +106,12 @@ def test_a_failed_worksheet_is_solved_in_words_and_stays_in_doubt():
         ("So 21 = 2S + 3.\n21 - 3 = 2S + 3 - 3\n18 / 2 = 2S / 2\n9 = S\nResult: 9", "9"),
         ("It all cost $7, so 2x + 3 = 7. Then 2x = 4, and x = 2.\nResult: 2", "2"),
         ("It is 9 + 16 = 25. The area is (3 * 4) / 2 = 6.\nResult: 6", "6"),
+        ("He has 6 * 7 = 41. Then 41 - 5 = 36. Then 36 / 2 = 18.\nResult: 18", "18.5"),
+        ("We divide 150 by 10, which gives us 15 lots. 15 * $5 = $75.\nResult: $75", "75"),
+        ("So 69 kilograms (at first) minus 35 kilograms equals 34 kilograms.\nResult: 34", "34"),
+        ("50 ants plus 25 non-ant insects equals 75 insects.\nResult: 75", "75"),
+        ("1000 Sätze * 5 Cent/Satz = 5000 Cent.\nResult: 5000", "5000"),
+        ("Half an hour, which is 30 minutes, is off. 180 - 30 = 150.\nResult: 150", "150"),
         ("5 - 3 = 2 are unripe. As a check, 2 + 3 = 5.\nResult: 2", "2"),
     ],
 )
@@ -108,7 +122,7 @@ def test_the_sums_in_a_solution_are_redone_up_to_its_result(working, value):
 @pytest.mark.parametrize(
     ("first", "verdict"),
     [
-        ([hesitant("calculate: 12 - 4", " -", 0.93)], "checked"),
+        ([hesitant("calculate: 12 - 4", "calculate", 0.9)], "checked"),
         ([hesitant("calculate: 12 - 4", " -", 0.6), "12 - 4 = 8\nResult: 8"], "checked"),
         (["calculate: 12 - 4"], "unsure"),  # from a server that gives no probabilities
     ],
@@ -131,13 +145,25 @@ def sent_back(turn):
 
 
 def test_a_hesitant_answer_from_memory_must_be_looked_up_but_a_greeting_need_not():
-    guess = hesitant("answer: She was born in Paris.", "answer", 0.5)
+    guess = hesitant("answer: She was born in Paris.", "answer", 0.8, search=0.05)
     agent = json_agent(guess, "search_web: Marie Curie", "answer: She was born in Warsaw.")
     turn = agent.ask("Where was Marie Curie born?")
     assert "memory" in sent_back(turn)[0] and "answer:" not in requests(agent)[1].grammar
     assert "Paris" not in str(requests(agent)[1].messages)
     assert recorded_requests.rebuild(turn, []) == requests(agent)
     assert not sent_back(json_agent(hesitant("answer: Hello there.", "there")).ask("Hi"))
+
+
+def test_a_translation_is_not_looked_up_however_unsure_the_model_is_how_to_begin():
+    reply = hesitant("answer: Bonne nuit.", "answer", 0.4, translate=0.5, s=0.05)
+    assert json_agent(reply).ask("Translate good night into French").answer == "Bonne nuit."
+
+
+def test_it_thinks_first_where_only_the_second_of_two_searches_found_nothing():
+    searches = "search_wikipedia: height of Mount Everest\nsearch_wikipedia: qzx vbn"
+    agent = json_agent(searches, "answer: I could not find it.")
+    agent.ask("How many hours would climbing the height of Everest take at a steady 250 m an hour?")
+    assert "think:" in requests(agent)[1].grammar
 
 
 def test_a_figure_in_the_wrong_unit_must_be_converted():
@@ -220,7 +246,7 @@ SALES = (
 def test_a_query_with_a_plain_fault_is_started_again(tmp_path, checker, question, wrong, start):
     (tmp_path / "sales.csv").write_text(SALES)
     again = f"query_table: select {wrong}"
-    agent = json_agent(f"query_table: SELECT {wrong}", again, "answer: It is 3.", "answer: 3.")
+    agent = json_agent(f"query_table: SELECT {wrong}", again, *["answer: It is 3."] * 4)
     turn = agent.ask(question, [tmp_path / "sales.csv"])
     second = requests(agent)[1]
     assert f'{start}" line' in second.grammar and wrong not in str(second.messages)

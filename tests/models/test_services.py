@@ -228,9 +228,13 @@ def test_a_grammar_goes_only_to_llama_cpp(provider, pages, sent):
 
 def test_the_probability_of_each_token_comes_back(server):
     chunk = delta(content="Hi")
-    chunk["choices"][0]["logprobs"] = {"content": [{"token": "Hi", "logprob": math.log(0.25)}]}
+    others = [{"token": "Yo", "logprob": math.log(0.5)}]
+    entry = {"token": "Hi", "logprob": math.log(0.25), "top_logprobs": others}
+    chunk["choices"][0]["logprobs"] = {"content": [entry]}
     server.script.append([chunk, finish()])
-    assert ask(model_on(server), STEERED).tokens == (("Hi", pytest.approx(0.25)),)
+    reply = ask(model_on(server), STEERED)
+    assert reply.tokens == (("Hi", pytest.approx(0.25)),)
+    assert reply.rivals == ({"Yo": pytest.approx(0.5)},)
 
 
 def test_a_server_that_refuses_probabilities_and_stops_is_asked_without(server):

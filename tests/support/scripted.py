@@ -49,7 +49,8 @@ def tools_of(turn):
     return [step.call.tool for step in turn.steps]
 
 
-def hesitant(text, token, chance=0.1):
+def hesitant(text, token, chance=0.1, **rivals):
     """A reply in which the model gave that token a low probability."""
     before, _, after = text.rpartition(token)
-    return Reply(text=text, tokens=((before, 1.0), (token, chance), (after, 1.0)))
+    tokens = (before, 1.0), (token, chance), (after, 1.0)
+    return Reply(text=text, tokens=tokens, rivals=({}, rivals, {}))

@@ -41,7 +41,7 @@ def next_actions(view: View) -> tuple[list[Action], bool]:
     """The tools that may be called now, and whether the model may answer instead."""
     turn = view.turn
     results = [step.result for step in turn.steps if step.result]
-    outcomes = ["error" if _has_failed(result) else result.outcome for result in results]
+    outcomes = ["error" if has_failed(result) else result.outcome for result in results]
     failures = len(outcomes) - outcomes.count("ok")
     if view.must_answer or "repeated" in outcomes or failures >= MAX_FAILURES:
         return [], True
@@ -56,7 +56,7 @@ def next_actions(view: View) -> tuple[list[Action], bool]:
     if isinstance(last := turn.events[-1], ReplyRejected) and last.cause == "check":
         return _after_an_objection(turn, actions)
     made = attempts(turn)
-    if failures == 1 and outcomes[-1] == "error" and not (made and made.second):
+    if failures == 1 and results[-1].outcome == "error" and not (made and made.second):
         return _after_an_error(turn, actions)
     return actions, True
 
@@ -65,7 +65,7 @@ def usable(view: View) -> list[Action]:
     return [action for action in on_offer(view) if _has_what_it_needs(action, view)]
 
 
-def _has_failed(result: ToolFinished) -> bool:
+def has_failed(result: ToolFinished) -> bool:
     """A query that matches no row is nearly always a wrong query."""
     is_empty = result.table and all(cell is None for row in result.table.rows for cell in row)
     return bool(is_empty) or result.outcome == "error"
@@ -76,11 +76,16 @@ def thinks_first(turn: Turn) -> bool:
 
     Where one passage has the question's words, that line only talks it out of the answer.
     """
-    step = turn.steps[-1] if turn.steps else None
+    asked_for = [reply.calls for reply in turn.all(ModelReplied) if reply.calls][-1:]
+    ids = {call.id for calls in asked_for for call in calls}
+    latest = [
+        s for s in turn.steps if s.call.id in ids and s.result and s.result.text != NOTHING_FOUND
+    ]
+    step = latest[-1] if latest else None  # of two searches, one may have found nothing
     if not (step and step.result and step.ok and turn.sources):
         return False
     traits = traits_of(step.call.tool, turn)
-    if traits.kind != "retrieves" or traits.reads_files or step.result.text == NOTHING_FOUND:
+    if traits.kind != "retrieves" or traits.reads_files:
         return False
     # The results are in English, so a question in another language shares no words with them.
     asked = set(terms(turn.question) if may_be_english(turn.question) else ())

@@ -25,8 +25,8 @@ from agent.turn import Turn
 
 # It is asked again if its chance for "Not found." was under this, and the finder's odds over that.
 IN_TWO_MINDS = ((0.8, 5), (0.5, -10))
-_REFUSALS = (wording.NOT_FOUND, "The text does not")
-GRAMMAR = one_line(_REFUSALS)
+REFUSALS = (wording.NOT_FOUND, "The text does not")
+GRAMMAR = one_line(REFUSALS)
 
 
 def is_pressed(turn: Turn) -> bool:
@@ -41,13 +41,17 @@ def messages(view: View) -> tuple[Json, ...]:
         best = _best_find(turn, finder)
         is_new = set(terms(best.words)) - searched_for(turn)
         hint = best.words if is_new else ""
+    return request_about(view, _found(turn), hint)
+
+
+def request_about(view: View, found: str, hint: str | None = None) -> tuple[Json, ...]:
     earlier = [(each.question, each.answer) for each in view.history[-1:] if each.answer]
-    prompt = turn.started.system_prompt
-    return wording.close_reading(prompt, earlier, _found(turn), turn.question, hint)
+    prompt = view.turn.started.system_prompt
+    return wording.close_reading(prompt, earlier, found, view.turn.question, hint)
 
 
 def visible(text: str) -> str:
-    return "" if any(each.startswith(text[: len(each)]) for each in _REFUSALS) else text
+    return "" if any(each.startswith(text[: len(each)]) for each in REFUSALS) else text
 
 
 def read(reply: Reply, view: View) -> Decision:
@@ -56,7 +60,7 @@ def read(reply: Reply, view: View) -> Decision:
     assert finder
     answer = bare_answer(reply)
     draft = Decision(answer=answer, hesitations=hesitations(reply))
-    gave_up = answer.startswith(_REFUSALS) or found_nothing(answer)
+    gave_up = answer.startswith(REFUSALS) or found_nothing(answer)
     lacks = None if gave_up else shortfalls(answer, turn, view.history, view.settings)
     if lacks and (lacks.working or lacks.amount):
         return draft  # to be sent back for a calculation
@@ -64,15 +68,15 @@ def read(reply: Reply, view: View) -> Decision:
     stopped_short = lacks and lacks.misfit and is_long(turn.question)
     if is_pressed(turn):
         protests = re.search(r"\b(?:no|not)\b", answer)  # "There is no such character."
-        return replace(draft, answer=wording.NO_ANSWER_FOUND) if has_a_gap or protests else draft
+        is_a_guess = bool(has_a_gap or protests or (lacks and lacks.misfit))
+        return replace(draft, answer=wording.NO_ANSWER_FOUND) if is_a_guess else draft
     if (has_a_gap or stopped_short) and (calls := second_searches(view, finder)):
-        return replace(draft, answer=None, calls=calls, thought=wording.SEARCHING_ON)
+        return replace(draft, answer=None, calls=calls, reason=wording.SEARCHING_ON)
     if gave_up and _found(turn) and not view.must_answer:
         chance, odds = chance_of_label(draft.hesitations), _best_find(turn, finder).odds
         if any(chance < most and odds > least for most, least in IN_TWO_MINDS):
             return replace(draft, answer=None)
-    is_a_guess = not lacks or lacks.source
-    return replace(draft, answer=wording.NO_ANSWER_FOUND) if is_a_guess else draft
+    return draft if lacks and not lacks.source else replace(draft, answer=wording.NO_ANSWER_FOUND)
 
 
 def _found(turn: Turn) -> str:

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 
 from agent.events import ModelReplied, ReplyRejected
 from agent.prompts import actions as wording
-from agent.protocols.actions.hesitations import chance_of_label, sureness
+from agent.protocols.actions import table_reading
+from agent.protocols.actions.hesitations import SHAKY_CALL, chance_of_label, sureness
 from agent.protocols.actions.lines import ANSWER
 from agent.protocols.actions.second_attempt import attempts
 from agent.protocols.base import Decision
@@ -21,7 +22,6 @@ from agent.tools.catalog import traits_of
 from agent.turn import Turn
 
 # Chances of writing the same thing again, below which SmolLM3 was about as often wrong as right.
-SHAKY_CALL = 0.15
 SHAKY_WORD = 0.4
 SHAKY_LABEL = 0.45
 SHORT_ANSWER = 2  # sentences; a longer one can be worded in too many ways to judge it so
@@ -34,6 +34,9 @@ def doubts(turn: Turn, decision: Decision, text: str) -> tuple[str, ...]:
 
 
 def _about_the_working(turn: Turn) -> Iterator[str]:
+    if table_reading.was_tried(turn):
+        yield "The model read this from the rows by eye, with no query to confirm it."
+        return
     if (made := attempts(turn)) and made.second:
         if made.overruled and made.step.result and (values := made.step.result.values):
             yield f"The model worked this out twice, and the first time it got {values[-1].shown}."

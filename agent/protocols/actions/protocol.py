@@ -9,7 +9,14 @@ from agent import prompts
 from agent.events import Call, Json, ModelReplied
 from agent.models.base import Reply, Request
 from agent.prompts import actions as wording
-from agent.protocols.actions import close_reading, evidence, lines, reading_route, second_attempt
+from agent.protocols.actions import (
+    close_reading,
+    evidence,
+    lines,
+    reading_route,
+    second_attempt,
+    table_reading,
+)
 from agent.protocols.actions.choices import has_tables, on_offer
 from agent.protocols.actions.doubts import PRESSED, doubts
 from agent.protocols.actions.hesitations import hesitations
@@ -40,13 +47,16 @@ class Actions(Protocol):
             return _conclude(view, ending)
         if reading_route.is_wanted(view):
             return _read_closely(view)
+        if table_reading.is_wanted(turn):
+            return _read_rows(view)
         purpose, rules, notes = next_step(view)
         messages, left_out = _conversation(view, actions)
         for note in filter(None, notes):
             messages[-1] = _with(messages[-1], note)
 
         def read(reply: Reply) -> Decision:
-            return _weighed(_read(reply, actions, view), reply, view)
+            decision = table_reading.instead_of(_read(reply, actions, view), view)
+            return _weighed(decision, reply, view)
 
         request = _request(view, messages, rules)
         return Prompt(purpose, request, read, lines.answer_so_far, left_out=left_out)
@@ -100,6 +110,15 @@ def _read_closely(view: View) -> Prompt:
     rules = _unless_stuck(view, close_reading.GRAMMAR)
     request = Request(close_reading.messages(view), grammar=rules, probabilities=True)
     return Prompt(purpose, request, read, close_reading.visible)
+
+
+def _read_rows(view: View) -> Prompt:
+    def read(reply: Reply) -> Decision:
+        return _weighed(table_reading.read(reply), reply, view)
+
+    rules = _unless_stuck(view, close_reading.GRAMMAR)
+    request = Request(table_reading.messages(view), grammar=rules)
+    return Prompt(table_reading.TABLE_READING, request, read, close_reading.visible)
 
 
 def _weighed(decision: Decision, reply: Reply, view: View) -> Decision:

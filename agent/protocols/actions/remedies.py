@@ -13,7 +13,7 @@ from agent.protocols.actions import reading_route
 from agent.protocols.actions.choices import next_actions, usable
 from agent.protocols.actions.doubts import SHORT_ANSWER
 from agent.protocols.actions.grammar import exactly, grammar
-from agent.protocols.actions.hesitations import chance_of_label
+from agent.protocols.actions.hesitations import chance_of_calling
 from agent.protocols.base import Decision, View
 from agent.results import Value
 from agent.text.numbers import read_figures
@@ -23,7 +23,9 @@ from agent.text.units import unit_at
 from agent.tools.catalog import traits_of
 
 MAX_SENT_BACK = 2
-SURE_TO_ANSWER = 0.75  # the chance that it gave to answering with no tool
+# The chance that it gave to a tool before it answered without one. For small talk and for writing
+# it is next to none. A follow-up takes more, as the earlier turns' calls raise it.
+TEMPTED, TEMPTED_AGAIN = 0.03, 0.2
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,9 @@ def _from_memory(view: View, draft: Decision | ModelReplied) -> list[Remedy]:
     )
     is_short = len(sentences(draft.answer or "")) <= SHORT_ANSWER
     did_a_sum = did_a_sum and (is_short or view.turn.question.rstrip().endswith(("?", "？")))
-    hesitated = is_short and chance_of_label(draft.hesitations) < SURE_TO_ANSWER
     actions = [a for a in next_actions(view)[0] if a.traits.inputs or a.traits.kind == "retrieves"]
+    chance = chance_of_calling([action.name for action in actions], draft.hesitations)
+    hesitated = is_short and chance >= (TEMPTED_AGAIN if view.history else TEMPTED)
     if not (actions and draft.hesitations and (did_a_sum or hesitated)):
         return []
     return [Remedy("It answered from memory.", "", grammar(actions, may_answer=False))]

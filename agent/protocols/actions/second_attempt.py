@@ -7,6 +7,7 @@ result, the sums in it go through the calculator, and the answer rests on those.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import pairwise
 
 from agent.events import Call, Json, ModelReplied, ModelRequested, ToolFinished
@@ -14,7 +15,7 @@ from agent.prompts import actions as wording
 from agent.protocols.actions.hesitations import sureness
 from agent.protocols.actions.working import result_of, same, worksheet_of
 from agent.protocols.base import Decision
-from agent.text.languages import language_of, may_be_english
+from agent.text.languages import language_of
 from agent.text.names import read_names
 from agent.text.numbers import read_figures
 from agent.text.sentences import questions_in
@@ -22,9 +23,7 @@ from agent.tools.catalog import traits_of
 from agent.turn import Step, Turn
 
 SECOND_ATTEMPT = "Work it out a second way"  # the purpose of that request
-# Chances that it would write the same sums again.
-SURE = 0.5
-CERTAIN = 0.9
+CERTAIN = 0.95  # the chance that it would write the same sums again
 FORMULA = re.compile(r"[=^]|\w\(")
 
 
@@ -35,15 +34,19 @@ class Attempts:
     second: ModelReplied | None = None  # in words
     second_step: Step | None = None  # its sums, if they came to something else
 
-    @property
-    def result(self) -> str | None:
-        return self.step.result.value if self.step.result else None
+    def gave(self, number: Decimal | str | None) -> bool:
+        """Whether the first attempt did. Equations have a result for each unknown."""
+        first = self.step.result
+        results = (
+            ([first.value] if first.value else [v.number for v in first.values]) if first else []
+        )
+        return any(same(each, number) for each in results)
 
     @property
     def agree(self) -> bool:
         if self.second_step and (again := self.second_step.result):
-            return again.outcome == "repeated" or same(self.result, again.value)
-        return bool(self.second and same(self.result, result_of(self.second.text)))
+            return again.outcome == "repeated" or self.gave(again.value)
+        return bool(self.second and self.gave(result_of(self.second.text)))
 
     @property
     def confirmed(self) -> bool:
@@ -76,7 +79,9 @@ def attempts(turn: Turn) -> Attempts | None:
 def _is_a_calculation(step: Step, result: ToolFinished, turn: Turn) -> bool:
     inputs = traits_of(step.call.tool, turn).inputs
     takes_sums = len(inputs) == 1 and tuple(step.call.arguments) == inputs
-    return takes_sums and (result.outcome == "error" or bool(result.value and result.values))
+    is_solved = all(v.number and v.expression.startswith("solve") for v in result.values)
+    has_a_result = result.values and (result.value or is_solved)
+    return takes_sums and (result.outcome == "error" or bool(has_a_result))
 
 
 def gives_its_own_numbers(turn: Turn) -> bool:
@@ -92,17 +97,13 @@ def is_wanted(turn: Turn, made: Attempts) -> bool:
         return False
     if made.step.edited or result.fault or not gives_its_own_numbers(turn):
         return False
+    if not (made.step.ok and result.value) and FORMULA.search(turn.question):
+        return False  # the user's own formula failed, or has several roots
     if not made.step.ok:
-        return not FORMULA.search(turn.question)
+        return True
     if any(re.search(r"(?<!solve)(?<=\w)\(|\d-\d\d-", v.expression) for v in result.values):
         return False
-    typed = " ".join(text for value in result.values for text in value.given)
-    used = {reading.value for figure in read_figures(typed, "en") for reading in figure.readings}
-    amounts = [figure for figure in read_figures(turn.question) if not figure.spelled]
-    uses_all = all(any(each.value in used for each in figure.readings) for figure in amounts)
-    is_english = may_be_english(turn.question)  # its sums are far worse in others
-    is_simple = uses_all and len(amounts) <= 2  # of three numbers, one may not belong in the sum
-    return sureness(made.first) < (SURE if is_simple and is_english else CERTAIN)
+    return sureness(made.first) < CERTAIN
 
 
 def messages(turn: Turn, history: Sequence[Turn]) -> tuple[Json, ...]:
@@ -114,10 +115,10 @@ def messages(turn: Turn, history: Sequence[Turn]) -> tuple[Json, ...]:
 def conclusion(turn: Turn, history: Sequence[Turn], made: Attempts) -> tuple[Json, ...]:
     """The request for the answer, after the working, which the server need not read again.
 
-    Empty where the examples are needed: for several questions, or a user's own instructions.
+    Empty where the examples are needed: for several results, or a user's own instructions.
     """
     step = made.second_step if made.overruled else made.step if made.agree else None
-    values = step.result.values if step and step.result else ()
+    values = step.result.values if step and step.result and step.result.value else ()
     if not (values and made.second and made.second is turn.last(ModelReplied)):
         return ()
     if len(questions_in(turn.question)) > 1 or not wording.is_usual(turn.started.system_prompt):
@@ -127,7 +128,7 @@ def conclusion(turn: Turn, history: Sequence[Turn], made: Attempts) -> tuple[Jso
 
 
 def read(working: str, made: Attempts) -> Decision:
-    sums = "" if same(made.result, result_of(working)) else worksheet_of(working)
+    sums = "" if made.gave(result_of(working)) else worksheet_of(working)
     first = made.step.call
     call = Call(tool=first.tool, arguments=dict.fromkeys(first.arguments, sums))
     return Decision(calls=(call,) if sums else (), thought=working)

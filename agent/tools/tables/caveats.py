@@ -10,7 +10,7 @@ from sqlglot import exp
 from agent.text.digits import counted
 from agent.tools.tables.database import Database
 from agent.tools.tables.reading import field_of, tables_of, written
-from agent.tools.tables.schema import Field, QueryError, Schema, quoted
+from agent.tools.tables.schema import ORDERED_AS_TEXT, Field, QueryError, Schema, quoted
 
 _MONTHS = "(jan|febr)uary|march|april|may|june|july|august|(septem|octo|novem|decem)ber|jan|feb|apr"
 _SPELLINGS = 2_000  # distinct values that are compared
@@ -111,7 +111,7 @@ def _left_out(use: TableUse, field: Field) -> str:
         return ""
     typed = use.name(field.as_typed)
     # A dash is how people write an empty cell.
-    unread = f"FILTER ({use.name(field.name)} IS NULL AND trim({typed}, '-–— ') <> '')"
+    unread = f"FILTER ({use.name(field.name)} IS NULL AND trim({typed}, '-–—− ') <> '')"
     # A filter on this very column has already dropped them, whatever they stood for.
     filtered = not use.within(field, exp.Where)
     cells, example = use.ask(f"count({typed}) {unread}, min({typed}) {unread}", filtered=filtered)
@@ -172,7 +172,7 @@ def _ordered_as_text(use: TableUse, field: Field) -> str:
         f"count_if(regexp_matches({name}, '(?i)\\b({_MONTHS})\\b')) * 2 > count({name})"
     )
     return (
-        f"{field.name} is text, so it is ordered as a dictionary would."
+        f"{field.name} {ORDERED_AS_TEXT}"
         if lengths > 1 or months or (in_a_range and not lengths)
         else ""
     )

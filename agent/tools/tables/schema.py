@@ -10,6 +10,7 @@ from agent.errors import WorkingsError
 from agent.results import Rows
 
 Type = Literal["text", "number", "date", "timestamp", "interval", "boolean"]
+ORDERED_AS_TEXT = "is text, so it is ordered as a dictionary would."
 
 
 class QueryError(WorkingsError):
