@@ -112,11 +112,20 @@ def test_a_failed_worksheet_is_solved_in_words_and_stays_in_doubt():
         ("50 ants plus 25 non-ant insects equals 75 insects.\nResult: 75", "75"),
         ("1000 Sätze * 5 Cent/Satz = 5000 Cent.\nResult: 5000", "5000"),
         ("Half an hour, which is 30 minutes, is off. 180 - 30 = 150.\nResult: 150", "150"),
+        ("So x + 2x = 33, and x = 33 / 3 = 11. For it were 2 * 11 = 22.\nResult: 22", "22"),
+        ("It is 9 cm wide, and half of that is 4.5 cm.\nResult: 4.5", "4.5"),
         ("5 - 3 = 2 are unripe. As a check, 2 + 3 = 5.\nResult: 2", "2"),
     ],
 )
 def test_the_sums_in_a_solution_are_redone_up_to_its_result(working, value):
     assert calculate(worksheet_of(working)).value == value
+
+
+def test_an_equation_is_solved_whole_so_that_its_steps_are_not_flagged():
+    question = "Twice as many voted for as against. There were 33 votes. How many were for?"
+    working = "So x + 2x = 33, and x = 33 / 3 = 11. For it were 2 * 11 = 22.\nResult: 22"
+    turn = json_agent(hesitant("calculate: 33 / 2", " /"), working, "22 were for.").ask(question)
+    assert turn.steps[-1].result.value == "22" and not turn.report.flags
 
 
 @pytest.mark.parametrize(

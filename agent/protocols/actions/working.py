@@ -20,7 +20,7 @@ _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": ope
 _LABEL = re.compile(r" ?\([^()]*[A-Za-z]{3}[^()]*\)")  # as in "14 (books) - 8 (read)"
 _TERM = r"\(?(?:\d+(?:\.\d+)?[A-Za-z]?|[A-Za-z])(?![\w'])\)?"
 _SIDE = rf"{_TERM}(?: [-+*/] {_TERM}){{0,8}}"
-_EQUALITY = re.compile(rf"(?<![\w.]){_SIDE} = {_SIDE}")
+_EQUALITY = re.compile(rf"(?<![\w.])(?<!\d ){_SIDE} = {_SIDE}")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
@@ -45,6 +45,11 @@ def worksheet_of(working: str) -> str:
     result = result_of(working)
     plain = _EQUALITY.sub(lambda found: "" if _is_algebra(found[0]) else found[0], working)
     sums = _sums_in(plain)
+    if solved := _equation_in(working):
+        # Its own steps have numbers from nowhere, such as the 3 of "x + 2x = 33, so 33 / 3".
+        uses = (at for at, each in enumerate(sums) if solved.stated in _numbers_of(each))
+        at = next(uses, len(sums))
+        sums = [*sums[:at], solved, *(each for each in sums[at:] if each.stated != solved.stated)]
     ends = [index for index, each in enumerate(sums) if same(each.stated, result)]
     if ends:
         sums = sums[: ends[-1] + 1]
@@ -53,7 +58,7 @@ def worksheet_of(working: str) -> str:
         tries = (each for line in lines for each in _written(line))
         last = next((each for each in tries if same(evaluate(each.expression), result)), None)
         if not last:
-            return _equation_for(working, result)
+            return ""
         sums = [*sums, last]
 
     redone: list[str] = []
@@ -65,23 +70,34 @@ def worksheet_of(working: str) -> str:
             value = evaluate(mended)
             if each.stated is not None and not math.isclose(each.stated, value, rel_tol=0.01):
                 slips[each.stated] = value
-    spaced = (re.sub(r"(?<=[\d)%])([-+*/])", r" \1 ", line) for line in redone)
+    spaced = (re.sub(r"(?<=[\d)%])([-+*/])(?! )", r" \1 ", line) for line in redone)
     # Without a name, a line that opens with a bracket or a minus could continue the one before.
     return "\n".join(
         f"step_{n} = {line}" if line[0] in "(-" else line for n, line in enumerate(spaced, 1)
     )
 
 
-def _equation_for(working: str, result: Decimal | None) -> str:
-    """The first of its equations in one unknown that the result fits."""
+def _numbers_of(each: Sum) -> set[Decimal | None]:
+    return {each.stated, *map(Decimal, _NUMBER.findall(each.expression))}
+
+
+def _equation_in(working: str) -> Sum | None:
+    """The first of its equations in one unknown that a number in it fits."""
+    numbers = list(dict.fromkeys(figure.value for figure in reversed(read_figures(working))))
     for equation in filter(_is_algebra, _EQUALITY.findall(working.replace("$", ""))):
         filled = re.sub(r"(?<=\d)(?=[A-Za-z])", "*", equation)
-        left, right = re.sub(r"[A-Za-z]", f"({result})", filled).split("=")
-        unknowns = set(re.findall("[A-Za-z]", equation))
-        with suppress(ToolError):
-            if len(unknowns) == 1 and same(evaluate(left), evaluate(right)):
-                return f"solve({filled})"
-    return ""
+        if len(set(re.findall("[A-Za-z]", equation))) == 1:
+            roots = [number for number in numbers[:MAX_SUMS] if _fits(filled, number)]
+            if len(roots) == 1:
+                return Sum(f"solve({filled})", roots[0])
+    return None
+
+
+def _fits(equation: str, number: Decimal) -> bool:
+    left, right = re.sub(r"[A-Za-z]", f"({number})", equation).split("=")
+    with suppress(ToolError):
+        return same(evaluate(left), evaluate(right))
+    return False
 
 
 def _is_algebra(equality: str) -> bool:
@@ -94,7 +110,8 @@ def _sums_in(working: str) -> list[Sum]:
     found: list[Sum] = []
     known: set[Decimal] = set()
     for sentence in (each for line in working.splitlines() for each in sentences(line)):
-        numbers = [abs(figure.value) for figure in read_figures(sentence) if not figure.parts]
+        # A third is left out, as it has no exact decimal.
+        numbers = [abs(f.value) for f in read_figures(sentence) if len(str(f.value)) < 20]
         found += _written(sentence) or _implied(numbers[-MAX_OPERANDS:], known)
         known.update(numbers)
     return found
