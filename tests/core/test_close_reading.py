@@ -105,6 +105,12 @@ def test_a_hesitant_refusal_is_asked_again_only_once_and_never_ticked():
     assert json_agent(SEARCH, wavers, wavers).ask(DESIGNER).answer == NO_ANSWER_FOUND
 
 
+def test_a_reading_that_the_results_do_not_bear_out_becomes_an_admission():
+    guess = "The Orvik Lighthouse was demolished in 1871."
+    turn = json_agent(SEARCH, *[guess] * 3).ask("When was the Orvik Lighthouse demolished?")
+    assert turn.answer == NO_ANSWER_FOUND
+
+
 def test_a_second_reading_that_does_not_fit_the_question_becomes_an_admission():
     script = SEARCH, hesitant("Not found.", "Not", 0.45), "The Orvik Lighthouse was built in 1871."
     turn = json_agent(*script).ask(DESIGNER)

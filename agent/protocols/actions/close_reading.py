@@ -76,7 +76,8 @@ def read(reply: Reply, view: View) -> Decision:
         chance, odds = chance_of_label(draft.hesitations), _best_find(turn, finder).odds
         if any(chance < most and odds > least for most, least in IN_TWO_MINDS):
             return replace(draft, answer=None)
-    return draft if lacks and not lacks.source else replace(draft, answer=wording.NO_ANSWER_FOUND)
+    is_borne_out = lacks and not (lacks.source or lacks.support)
+    return draft if is_borne_out else replace(draft, answer=wording.NO_ANSWER_FOUND)
 
 
 def _found(turn: Turn) -> str:
