@@ -159,6 +159,8 @@ def _reply(reply: ModelReplied, turn: Turn) -> Scene:
         caption = "The model replies, with no call and no answer."
         return Scene("model", "code", caption, reply.text or reply.thought)
     calls = "\n".join(map(call_text, reply.calls))
+    if reply.reason:
+        return Scene("model", "code", reply.reason, reply.text, f"Our code runs {calls}")
     wanted = "a tool" if len(reply.calls) == 1 else f"{len(reply.calls)} tools at once"
     caption = f"The model asks for {wanted}."
     if turn.protocol != "native" and reply.text:

@@ -113,9 +113,10 @@ def _draw_reply(trip: RoundTrip) -> None:
     if not (reply := trip.reply):
         st.caption("**No reply** · the request was refused, or the turn ended first")
         return
+    whose = "which our code made in its place" if reply.reason else "as our code read them"
     texts = {
         "**Reply**, as the model wrote it": reply.text,
-        "**Calls**, as our code read them": "\n".join(map(call_text, reply.calls)),
+        f"**Calls**, {whose}": "\n".join(map(call_text, reply.calls)),
         "Thought": reply.thought if reply.thought != reply.text else "",
     }
     for title, text in texts.items():
