@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from agent.checks.outside_tools import outside_doubts
 from agent.checks.question_doubts import question_doubts
 from agent.checks.review import Review
+from agent.checks.scope_doubts import scope_doubts
 from agent.checks.subject_doubts import subject_doubts
 from agent.checks.wording import listed, quoted
 from agent.checks.working_doubts import working_doubts
@@ -26,6 +27,7 @@ def doubts(review: Review) -> list[str]:
         *working_doubts(review),
         *question_doubts(review),
         *subject_doubts(review),
+        *scope_doubts(review),
         *outside_doubts(review.turn, review.evidence, review.numbers, review.claims, review.reader),
     ]
     writer = review.turn.last(Compiled) or review.turn.last(ModelReplied)

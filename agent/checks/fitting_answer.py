@@ -15,6 +15,7 @@ from agent.report import Quote
 from agent.text.languages import language_of
 from agent.text.numbers import read_figures
 from agent.text.questions import asks_for_one_fact, is_long
+from agent.text.units import unit_at
 from agent.text.words import terms
 
 # The checks' model's log-odds, and the finder's.
@@ -93,9 +94,9 @@ def _fits(
 
 
 def _content(text: str) -> set[str]:
-    """With "four" and "4" as one thing."""
+    """With "four miles" and "4 mi" as one thing."""
     figures = read_figures(text)
-    spelt = {term for figure in figures for term in terms(figure.text)}
+    spelt = {t for f in figures for t in terms(text[f.start : unit_at(text, f.end)[1]])}
     return (set(terms(text)) - spelt) | {str(figure.value.normalize()) for figure in figures}
 
 

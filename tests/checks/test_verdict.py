@@ -111,7 +111,7 @@ def test_a_right_answer_is_checked(checker, asked, answer):
         ),
         (
             turn("Which region sold the most units?", query(BLANK_GROUP)),
-            "It has no name.",
+            "It sold 55 units.",
             "have no region",
         ),
         (
