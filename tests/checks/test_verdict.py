@@ -111,7 +111,7 @@ def test_a_right_answer_is_checked(checker, asked, answer):
         ),
         (
             turn("Which region sold the most units?", query(BLANK_GROUP)),
-            "It sold 55 units.",
+            "It sold 73 units.",
             "have no region",
         ),
         (

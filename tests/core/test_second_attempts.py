@@ -68,12 +68,13 @@ def test_a_query_for_a_misspelt_value_must_be_tried_again_and_a_guessed_one_is_d
     assert "unsure" in doubts(turn)[0]
 
 
-def test_equations_in_two_unknowns_are_confirmed_by_either_of_them():
+def test_equations_in_two_unknowns_are_confirmed_by_the_one_that_the_answer_gives():
     question = "Al is twice as old as Bo. Together they are 36. How old is Al?"
     first = hesitant("calculate: solve(al = 2 * bo, al + bo = 36)", "solve", 0.1)
     agent = json_agent(first, "36 / 3 = 12, and 12 * 2 = 24.\nResult: 24", "answer: Al is 24.")
     turn = agent.ask(question)
     assert len(turn.steps) == 1 and turn.answer == "Al is 24." and not doubts(turn)
+    assert doubts(json_agent(first, "36 / 3 = 12.\nResult: 12", "answer: Al is 24.").ask(question))
 
 
 def test_a_looked_up_answer_that_the_model_hesitated_over_is_doubted():

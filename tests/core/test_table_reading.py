@@ -79,3 +79,14 @@ def test_a_sound_query_is_left_alone_even_if_it_finds_none(ask, question, query,
 def test_rows_that_do_not_say_lead_to_an_admission(ask):
     turn, _ = ask("Who sings Intro?", f"{SELECT}Title = 'Who'", "answer: None.", "Not found.")
     assert turn.answer == NOT_IN_THE_TABLE
+
+
+@pytest.mark.parametrize(
+    "table", ["Title;Price\na;1.234\nb;2.500\nc;12", "Title,Price\na,$5\nb,€6"]
+)
+def test_where_the_file_is_at_fault_the_models_account_of_that_stands(ask, table):
+    query = "query_table: SELECT SUM(Price) FROM songs"
+    turn, _ = ask(
+        "What is the total?", query, query, "answer: The prices are unclear.", table=table
+    )
+    assert turn.steps[0].result.outcome == "error" and turn.answer == "The prices are unclear."

@@ -13,7 +13,8 @@ from agent.prompts import actions as wording
 from agent.protocols.actions import table_reading
 from agent.protocols.actions.hesitations import SHAKY_CALL, chance_of_label, sureness
 from agent.protocols.actions.lines import ANSWER
-from agent.protocols.actions.second_attempt import attempts
+from agent.protocols.actions.second_attempt import Attempts, attempts
+from agent.protocols.actions.working import result_of, same
 from agent.protocols.base import Decision
 from agent.text.numbers import read_figures
 from agent.text.sentences import sentences
@@ -30,10 +31,13 @@ PRESSED = "At first the model found no answer in these results, so this is only 
 
 def doubts(turn: Turn, decision: Decision, text: str) -> tuple[str, ...]:
     """In plain words, for the person who asked."""
-    return (*_about_the_working(turn), *_about_the_answer(turn, decision, text))
+    return (
+        *_about_the_working(turn, decision.answer or ""),
+        *_about_the_answer(turn, decision, text),
+    )
 
 
-def _about_the_working(turn: Turn) -> Iterator[str]:
+def _about_the_working(turn: Turn, answer: str) -> Iterator[str]:
     if table_reading.was_tried(turn):
         yield "The model read this from the rows by eye, with no query to confirm it."
         return
@@ -42,7 +46,7 @@ def _about_the_working(turn: Turn) -> Iterator[str]:
             yield f"The model worked this out twice, and the first time it got {values[-1].shown}."
         elif not made.step.ok:
             yield "The model's first calculation failed, so nothing confirms its second."
-        elif not made.agree:
+        elif not made.agree or _gives_another_unknown(made, answer):
             yield "The model worked this out twice, and did not get the same result."
         return
     if turn.draft and turn.steps and (last := turn.steps[-1].result) and last.outcome == "error":
@@ -61,6 +65,13 @@ def _about_the_working(turn: Turn) -> Iterator[str]:
         if any(call.id in computed for call in event.calls) and sureness(event) < SHAKY_CALL:
             yield "The model was unsure how to work this out, so read its steps."
             return
+
+
+def _gives_another_unknown(made: Attempts, answer: str) -> bool:
+    """The second attempt came to one unknown of the equations, and the answer lacks that one."""
+    has_several = made.step.result and not made.step.result.value
+    result = result_of(made.second.text) if made.second else None
+    return bool(has_several) and not any(same(f.value, result) for f in read_figures(answer))
 
 
 def _guessed_first(turn: Turn) -> bool:

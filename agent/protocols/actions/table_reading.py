@@ -19,7 +19,7 @@ from agent.protocols.base import Decision, View
 from agent.text.languages import may_be_english
 from agent.text.sentences import questions_in
 from agent.tools.tables.schema import ORDERED_AS_TEXT
-from agent.turn import Turn
+from agent.turn import Step, Turn
 
 TABLE_READING = "Answer from the rows alone"  # the purpose of that request
 FEW_CELLS = 50
@@ -32,20 +32,28 @@ def instead_of(decision: Decision, view: View) -> Decision:
     """What to do when the model answers from such a query, or only repeats it."""
     turn = view.turn
     queries = {action.name for action in on_offer(view) if action.is_a_query}
-    only_queried = turn.steps and all(s.call.tool in queries and not s.edited for s in turn.steps)
+    only_queried = turn.steps and all(s.call.tool in queries and _ran(s) for s in turn.steps)
     if not (only_queried and view.context and may_be_english(turn.question)) or was_tried(turn):
         return decision
     tried = [step.call.arguments for step in turn.steps]
     has_a_new_idea = any(call.arguments not in tried for call in decision.calls)
     if has_a_new_idea or len(questions_in(turn.question)) > 1 or not _came_to_nothing(turn):
         return decision
-    from agent.tools.tables.relevant_rows import relevant_rows_query  # it imports pyarrow
+    from agent.tools.tables import relevant_rows  # it imports pyarrow
 
-    sql = "" if view.must_answer else relevant_rows_query(view.context, str(tried))
-    if sql:
+    if not relevant_rows.are_plain(view.context):
+        return decision  # the file may be at fault, and then the answer must say how
+    if not view.must_answer and (sql := relevant_rows.query(view.context, str(tried))):
         call = Call(tool=turn.steps[0].call.tool, arguments={SQL: sql})
         return Decision(calls=(call,), reason=wording.READING_ROWS)
     return decision if any(step.ok for step in turn.steps) else Decision(answer=wording.NO_QUERY)
+
+
+def _ran(step: Step) -> bool:
+    """As the model wrote it, with no person or lesson stepping in."""
+    if not step.result or step.edited or step.result.fault:
+        return False
+    return step.result.outcome in ("ok", "error", "repeated")
 
 
 def _came_to_nothing(turn: Turn) -> bool:
@@ -55,10 +63,8 @@ def _came_to_nothing(turn: Turn) -> bool:
     if _COUNTS.search(rows.query) and rows.rows:
         return False
     is_made_up = any(invented_picks(turn.question, rows))
-    if has_failed(step.result):
-        return is_made_up or bool(
-            _TEXT.search(rows.query)
-        )  # with only the user's numbers, there are none
+    if has_failed(step.result):  # if it has only the user's numbers, there really are none
+        return is_made_up or bool(_TEXT.search(rows.query))
     if any(ORDERED_AS_TEXT in caveat for caveat in rows.caveats):
         return True
     writer = next(reply for reply in turn.all(ModelReplied) if step.call in reply.calls)

@@ -17,7 +17,16 @@ ENOUGH_COLUMNS = 7  # more are added only if the question needs them
 Cells = Mapping[str, Sequence[str]]  # in lower case, by column
 
 
-def relevant_rows_query(context: ToolContext, tried: str) -> str:
+def are_plain(context: ToolContext) -> bool:
+    """Whether every table was read, with no column that is ambiguous or mixes units."""
+    tables = tables_in(context)
+    schemas = [load(each.table)[0] for each in tables.named]
+    fields = [field for schema in schemas for field in schema.fields]
+    has_faults = any(s.fault for s in schemas) or any(f.fault or f.units_in for f in fields)
+    return bool(schemas) and not (has_faults or tables.problems)
+
+
+def query(context: ToolContext, tried: str) -> str:
     """Empty if too many rows may matter. `tried` is SQL that names the table, if there are more."""
     tables = tables_in(context).named
     meant = [each for each in tables if len(tables) == 1 or each.name in re.findall(r"\w+", tried)]
@@ -34,18 +43,18 @@ def relevant_rows_query(context: ToolContext, tried: str) -> str:
     labels = [field.name for field in schema.shown[:MAX_COLUMNS] if field.type == "text"][:2]
     needed = {*named, *labels, *(name for name, _ in found)}
 
-    def query(chosen: set[int], filters: Sequence[tuple[str, str]]) -> str:
+    def for_rows(chosen: set[int], filters: Sequence[tuple[str, str]]) -> str:
         columns = _columns_that_fit(cells, needed, chosen)
         tests = " OR ".join(f"{quoted(name)} ILIKE '%{word}%'" for name, word in filters)
         select = f"SELECT {', '.join(map(quoted, columns))} FROM {meant[0].name}"
         return f"{select} WHERE {tests}" if columns and tests else select if columns else ""
 
-    if whole := query(set(range(schema.rows)), ()):
+    if whole := for_rows(set(range(schema.rows)), ()):
         return whole
     best, rarest_first = "", sorted(found, key=lambda mention: len(found[mention]))
     for count in range(1, len(found) + 1):
         filters = rarest_first[:count]
-        if not (wider := query(set().union(*(found[each] for each in filters)), filters)):
+        if not (wider := for_rows(set().union(*(found[each] for each in filters)), filters)):
             break
         best = wider
     return best
