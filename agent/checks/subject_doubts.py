@@ -27,6 +27,7 @@ _OPENING = re.compile(r"(?i)\W*(?:(?P<yes>yes)|no)\b\W*?[,.!]")
 def subject_doubts(review: Review) -> Iterator[str]:
     yield from _true_of_only_one(review)
     yield from _from_a_rival_sentence(review)
+    yield from _about_someone_else(review)
     yield from _yes_or_no(review)
     if review.is_short:
         yield from _left_aside(review)
@@ -61,6 +62,19 @@ def _from_a_rival_sentence(review: Review) -> Iterator[str]:
         roots = read_line(name.text).roots
         if roots.isdisjoint(read_line(used).roots) and any(name.text in each for each in rivals):
             yield f"The source gives figures for {name.text}, and the calculation uses others."
+
+
+def _about_someone_else(review: Review) -> Iterator[str]:
+    """Asked when one member left a band, a model works from the year that another left."""
+    if not (review.stated and read_names(review.turn.question)):
+        return
+    for origin in (each for each in review.origins if each.kind == "source"):
+        if not (quote := origin.quote) or language_of(quote.source.passage) != "en":
+            continue
+        known = read_line(f"{review.turn.question} {review.text} {quote.source.title}").roots
+        for name in read_names(quote.text, quote.source.passage)[:1]:
+            if quote.text.startswith(name.text) and known.isdisjoint(read_line(name.text).roots):
+                yield f"The calculation takes {origin.value} from a sentence about {name.text}."
 
 
 def _yes_or_no(review: Review) -> Iterator[str]:

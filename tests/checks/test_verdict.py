@@ -34,6 +34,9 @@ SMALLEST = "SELECT region, min(units) AS units FROM sales GROUP BY 1"
 K2 = source("K2 is 8,611 m high. It lies on the border of Pakistan and China.", 3, "K2")
 GUESSED_ROW = """SELECT revenue FROM sales WHERE region = 'North' AND "units" = 7"""
 BLANK_GROUP = "SELECT nullif(region, region) AS region, sum(units) FROM sales GROUP BY 1"
+BAND = source(
+    "It was formed in 1994 by Ada Brandt and Jon Hedlund. Hedlund left in 1998.", 1, "Kestrel Hill"
+)
 LAKES = source("Varn covers 9,425 square miles. Imber covers 2,325 square kilometres.")
 EPISODES = source("Ann edited 93 of the 98 episodes of the show.")
 COURTS = source("An NBA court is 28.7 m by 15.2 m. Under FIBA rules it is 28 m by 15 m.")
@@ -113,6 +116,15 @@ def test_a_right_answer_is_checked(checker, asked, answer):
             turn("Which region sold the most units?", query(BLANK_GROUP)),
             "It sold 73 units.",
             "have no region",
+        ),
+        (
+            turn(
+                "How many years after Kestrel Hill formed did Ada Brandt leave?",
+                search(BAND),
+                calc("1998 - 1994"),
+            ),
+            "It was 4 years.",
+            "a sentence about Hedlund",
         ),
         (
             turn("What did the first sale in the North make?", query(GUESSED_ROW)),
