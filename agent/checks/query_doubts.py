@@ -27,7 +27,8 @@ def query_doubts(
 ) -> Iterator[str]:
     """`described` is what the model was told of the tables: their columns, and some values."""
     results = [each.step.result for each in queries if each.step.result]
-    yield from (caveat for result in results if result.table for caveat in result.table.caveats)
+    tables = [result.table for result in results if result.table]
+    yield from (caveat for rows in tables for caveat in rows.caveats)
     for each in queries:
         sql, labels = each.origin.label, each.grid.labels(0) if each.grid and each.grid.rows else []
         for label in labels:
@@ -39,13 +40,12 @@ def query_doubts(
             is_a_column = f'"{name.lower()}" number' in described.lower()
             if is_a_column and sql.lower().count(name.lower()) == 1:
                 yield f"The query counts rows, and does not use the amounts in the column {name}."
-    for rows in (result.table for result in results if result.table):
+    for rows in tables:
         first = rows.rows[0] if len(rows.rows) == 1 else ()
         if len(first) > 1 and first[0] in (None, "") and "group by" in rows.query.lower():
             yield f"The query picked the rows that have no {rows.columns[0]}."
     if not queries or not may_be_english(question):
         return
-    tables = [result.table for result in results if result.table]
     yield from (step.why for rows in tables for step in wrong_steps(question, rows))
     for pick in (pick for rows in tables for pick in invented_picks(question, rows)):
         yield f"The query picks {pick[1]} {pick[2]}, which the question does not give."

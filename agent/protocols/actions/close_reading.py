@@ -25,8 +25,8 @@ from agent.turn import Turn
 
 # It is asked again if its chance for "Not found." was under this, and the finder's odds over that.
 IN_TWO_MINDS = ((0.8, 5), (0.5, -10))
-REFUSALS = (wording.NOT_FOUND, "The text does not")
-GRAMMAR = one_line(REFUSALS)
+_REFUSALS = (wording.NOT_FOUND, "The text does not")
+GRAMMAR = one_line(_REFUSALS)
 
 
 def is_pressed(turn: Turn) -> bool:
@@ -51,7 +51,11 @@ def request_about(view: View, found: str, hint: str | None = None) -> tuple[Json
 
 
 def visible(text: str) -> str:
-    return "" if any(each.startswith(text[: len(each)]) for each in REFUSALS) else text
+    return "" if any(each.startswith(text[: len(each)]) for each in _REFUSALS) else text
+
+
+def gives_up(answer: str) -> bool:
+    return answer.startswith(_REFUSALS) or found_nothing(answer)
 
 
 def read(reply: Reply, view: View) -> Decision:
@@ -60,7 +64,7 @@ def read(reply: Reply, view: View) -> Decision:
     assert finder
     answer = bare_answer(reply)
     draft = Decision(answer=answer, hesitations=hesitations(reply))
-    gave_up = answer.startswith(REFUSALS) or found_nothing(answer)
+    gave_up = gives_up(answer)
     lacks = None if gave_up else shortfalls(answer, turn, view.history, view.settings)
     if lacks and (lacks.working or lacks.amount):
         return draft  # to be sent back for a calculation

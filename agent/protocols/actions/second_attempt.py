@@ -36,10 +36,9 @@ class Attempts:
 
     def gave(self, number: Decimal | str | None) -> bool:
         """Whether the first attempt did. Equations have a result for each unknown."""
-        first = self.step.result
-        results = (
-            ([first.value] if first.value else [v.number for v in first.values]) if first else []
-        )
+        if not (first := self.step.result):
+            return False
+        results = [first.value] if first.value else [value.number for value in first.values]
         return any(same(each, number) for each in results)
 
     @property

@@ -7,7 +7,6 @@ That is no way to count or to rank, so the answer is never ticked.
 import re
 
 from agent.checks.query_doubts import invented_picks
-from agent.checks.remarks import found_nothing
 from agent.events import Call, Json, ModelReplied, ToolFinished
 from agent.models.base import Reply
 from agent.prompts import actions as wording
@@ -94,5 +93,4 @@ def messages(view: View) -> tuple[Json, ...]:
 
 def read(reply: Reply) -> Decision:
     answer = bare_answer(reply)
-    gave_up = answer.startswith(close_reading.REFUSALS) or found_nothing(answer)
-    return Decision(answer=wording.NOT_IN_THE_TABLE if gave_up else answer)
+    return Decision(answer=wording.NOT_IN_THE_TABLE if close_reading.gives_up(answer) else answer)

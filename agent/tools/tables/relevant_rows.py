@@ -44,10 +44,11 @@ def query(context: ToolContext, tried: str) -> str:
     needed = {*named, *labels, *(name for name, _ in found)}
 
     def for_rows(chosen: set[int], filters: Sequence[tuple[str, str]]) -> str:
-        columns = _columns_that_fit(cells, needed, chosen)
+        if not (columns := _columns_that_fit(cells, needed, chosen)):
+            return ""
         tests = " OR ".join(f"{quoted(name)} ILIKE '%{word}%'" for name, word in filters)
         select = f"SELECT {', '.join(map(quoted, columns))} FROM {meant[0].name}"
-        return f"{select} WHERE {tests}" if columns and tests else select if columns else ""
+        return f"{select} WHERE {tests}" if tests else select
 
     if whole := for_rows(set(range(schema.rows)), ()):
         return whole
